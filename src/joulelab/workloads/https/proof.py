@@ -9,8 +9,11 @@ from joulelab import tls
 from joulelab.workloads import Columns, Configuration, Counters, RunFailed
 
 APACHE_LARGEST_UNCOMPRESSED = 68
-COUNTED_TWICE = 0.01
-"""Linux counts a connection twice when two cores complete its handshake at once. It never misses one."""
+COUNTED_TWICE = 0.1
+"""Linux counts a connection twice when two cores complete its handshake at once, and never misses one.
+
+On a saturated link that befalls 2 % of them. A stranger's requests show in the count of bytes.
+"""
 
 # What the server's byte count may differ by from the probe's, without a different reply:
 SIGNATURE_BYTES = 4  # per connection: an ECDSA signature's length varies
