@@ -29,6 +29,11 @@
       joulelab.lab.board_facts:
         prepare: true
 
+    - name: Refuse a board whose OpenSSL is too old for the study
+      joulelab.lab.openssl_has:
+        algorithms: "{{ lab_plan['staged']['post_quantum'] }}"
+      when: not __is_meter and lab_plan['staged']['post_quantum'] | default([]) | length > 0
+
     # Otherwise each task compiles these templates again, several times over.
     - name: Work out once how to reach them
       ansible.builtin.set_fact:

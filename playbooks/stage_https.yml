@@ -10,6 +10,7 @@
       certificates_dir: "{{ lab_certificates_dir }}"
       certificates_kinds: "{{ lab_certificates + __staged['certificates'] }}"
       certificates_days: "{{ lab_certificate_days }}"
+      certificates_chains: "{{ __staged['chains'] }}"
       certificates_names: ["{{ lab_address }}", "{{ ansible_host | default(inventory_hostname) }}"]
 
     - role: joulelab.lab.payloads
@@ -39,7 +40,15 @@
       certificates_dir: "{{ lab_certificates_dir }}"
       certificates_kinds: "{{ lab_certificates + __staged['certificates'] }}"
       certificates_server: ""
+      certificates_days: "{{ lab_certificate_days }}"
+      certificates_client_kinds: "{{ __staged['client_certificates'] }}"
 
     - role: joulelab.lab.siege
       siege_listeners: "{{ __staged['listeners'] }}"
       siege_clients: "{{ __staged['clients'] }}"
+
+- name: Stage the lean client
+  hosts: "{{ lookup('joulelab.lab.hosts', 'lean client') }}"
+  become: true
+  roles:
+    - role: joulelab.lab.lean_client

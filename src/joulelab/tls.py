@@ -1,7 +1,8 @@
 """The certificates, ciphers and key-exchange groups that the lab knows.
 
 Security levels are in bits, by the ranges of NIST SP 800-57 part 1, table 2. A key that lies between two
-rows gets the lower one, so RSA-4096 counts as 128 and the 192-bit curves as 80.
+rows gets the lower one, so RSA-4096 counts as 128 and the 192-bit curves as 80. ML-KEM and ML-DSA have the
+level of their NIST category, and a hybrid that of its stronger half.
 """
 
 from dataclasses import dataclass
@@ -10,6 +11,8 @@ PLAIN = "none"
 """The certificate value that stands for plain HTTP."""
 
 MIN_SAFE_BITS = 112
+MAX_CHAIN = 4
+POST_QUANTUM_OPENSSL = (3, 5)
 
 
 @dataclass(frozen=True)
@@ -23,10 +26,12 @@ class Kind:
     """The curve as OpenSSL names it."""
     tls13: bool = True
     aliases: tuple[str, ...] = ()
+    post_quantum: bool = False
+    """Such a kind or group needs TLS 1.3."""
 
     @property
     def algorithm(self) -> str:
-        return "RSA" if self.rsa_bits else "ECDSA"
+        return "RSA" if self.rsa_bits else "ECDSA" if self.curve else self.name.upper()
 
     @property
     def unsafe(self) -> bool:
@@ -53,6 +58,7 @@ class Group:
     code: int
     """The number that stands for the group on the wire."""
     aliases: tuple[str, ...] = ()
+    post_quantum: bool = False
 
 
 KINDS = {
@@ -71,8 +77,14 @@ KINDS = {
         Kind("brainpoolP256r1", 128, curve="brainpoolP256r1", tls13=False, aliases=("bp256r1",)),
         Kind("secp384r1", 192, curve="secp384r1", aliases=("P-384",)),
         Kind("secp521r1", 256, curve="secp521r1", aliases=("P-521",)),
+        Kind("ed25519", 128),
+        Kind("ml-dsa-44", 128, post_quantum=True),
+        Kind("ml-dsa-65", 192, post_quantum=True),
+        Kind("ml-dsa-87", 256, post_quantum=True),
     )
 }
+NODE_KINDS = [name for name, kind in KINDS.items() if kind.algorithm in ("RSA", "ECDSA")]
+"""Those that mbedTLS has."""
 
 CIPHERS = {
     cipher.name: cipher
@@ -98,6 +110,10 @@ GROUPS = {
         Group("secp384r1", 192, "secp384r1", 24, ("P-384",)),
         Group("secp521r1", 256, "secp521r1", 25, ("P-521",)),
         Group("x25519", 128, "X25519", 29, ("Curve25519",)),
+        Group("x25519mlkem768", 192, "X25519MLKEM768", 0x11EC, post_quantum=True),
+        Group("ml-kem-512", 128, "MLKEM512", 0x200, post_quantum=True),
+        Group("ml-kem-768", 192, "MLKEM768", 0x201, post_quantum=True),
+        Group("ml-kem-1024", 256, "MLKEM1024", 0x202, post_quantum=True),
     )
 }
 
@@ -120,7 +136,12 @@ def suite(certificate: str, version: str, cipher: str) -> str:
     """The cipher suite as OpenSSL names it."""
     if version == "1.3":
         return CIPHERS[cipher].tls13
-    return f"ECDHE-{KINDS[certificate].algorithm}-{CIPHERS[cipher].tls12}"
+    return f"ECDHE-{'RSA' if KINDS[certificate].rsa_bits else 'ECDSA'}-{CIPHERS[cipher].tls12}"
+
+
+def is_post_quantum(name: object) -> bool:
+    """Of a certificate or a group."""
+    return any(name in known and known[str(name)].post_quantum for known in (KINDS, GROUPS))
 
 
 def security_bits(certificate: str, cipher: str, group: str) -> int:

@@ -6,7 +6,7 @@ from fractions import Fraction
 
 from joulelab.errors import suggest
 
-Value = str | int | bool
+Value = str | int | bool | float
 Parser = Callable[[object], Value]
 
 _TRUTH = {"true": True, "on": True, "yes": True, "false": False, "off": False, "no": False}
@@ -55,6 +55,23 @@ def integer(low: int, high: int) -> Parser:
         if not re.fullmatch(r"-?[0-9]{1,18}", text):
             raise ValueError(f"'{value}' is not a whole number.")
         return _within(int(text), low, high, value)
+
+    return parse
+
+
+def rate(low: float, high: float, unlimited: str) -> Parser:
+    """So many a second, or the word for no limit."""
+
+    def parse(value: object) -> Value:
+        if fold(value) in (unlimited, "flatout", "unlimited"):
+            return unlimited
+        text = re.sub(r"(?i)\s*(/\s*s|hz)$", "", str(value).strip())
+        _refuse_leading_zero(text)
+        if not re.fullmatch(r"[0-9]{0,9}\.?[0-9]{1,6}", text) or not low <= float(text) <= high:
+            raise ValueError(
+                f"'{value}' is no rate. Give a number a second, from {low:g} to {high:g}, or {unlimited}."
+            )
+        return int(number) if (number := float(text)).is_integer() else number
 
     return parse
 

@@ -18,8 +18,8 @@ from joulelab.workloads.node_https.session import STEPS, read_probe
 
 pytestmark = pytest.mark.xdist_group("firmware")
 CASES = [
-    *((kind, "1.2", "aes128-gcm", "secp256r1") for kind in tls.KINDS),
-    *((kind, "1.3", "aes256-gcm", "x25519") for kind in tls.KINDS if tls.KINDS[kind].tls13),
+    *((kind, "1.2", "aes128-gcm", "secp256r1") for kind in tls.NODE_KINDS),
+    *((kind, "1.3", "aes256-gcm", "x25519") for kind in tls.NODE_KINDS if tls.KINDS[kind].tls13),
     *(("rsa2048", "1.2", cipher, "secp384r1") for cipher in tls.CIPHERS),
     *(("secp224r1", "1.2", cipher, "x25519") for cipher in tls.CIPHERS),
     ("secp256r1", "1.3", "chacha20-poly1305", "secp521r1"),

@@ -39,7 +39,7 @@ def test_mist_2018_has_every_certificate_in_both_directions(lab):
     runs = run(lab, "mist-2018", server_mpi="rsa1024+rsa2048")
     for client in ("client", "node2"):
         ours = [row for row in runs if (row["server_host"], row["client_host"]) == ("node1", client)]
-        assert sorted(row["certificate"] for row in ours) == sorted(tls.KINDS)
+        assert sorted(row["certificate"] for row in ours) == sorted(tls.NODE_KINDS)
     assert all(float(row[f"{side}_energy_j"]) > 0 for row in runs for side in ("server", "client"))
     assert {round(float(row["client_idle_w"]), 1) for row in runs if row["client"] == "node"} == {0.5}
     assert {round(float(row["client_idle_w"]), 1) for row in runs if row["client"] == "siege"} == {1.2}

@@ -2,3 +2,5 @@
 certificates_server: "{{ inventory_hostname }}"
 certificates_names: []
 certificates_days: 825
+certificates_chains: {}
+certificates_client_kinds: []

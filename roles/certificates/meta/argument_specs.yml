@@ -1,7 +1,7 @@
 ---
 argument_specs:
   main:
-    short_description: Issue a server's certificates with openssl, and install them on it, or their CAs on a client
+    short_description: Issue a server's certificates and install them on it, or on a client their CAs and its own
     options:
       certificates_dir:
         description: Where the controller keeps the sets.
@@ -25,3 +25,12 @@ argument_specs:
         description: How long a certificate lasts. It is issued anew when a tenth of that is left.
         type: int
         default: 825
+      certificates_chains:
+        description: A kind to the lengths, up to 4, of the server's longer chains. They go in KIND/server-LENGTH.crt.
+        type: dict
+        default: {}
+      certificates_client_kinds:
+        description: The kinds of which this host gets a client certificate, as KIND/client.crt, for the group joulelab.
+        type: list
+        elements: str
+        default: []

@@ -1,4 +1,10 @@
 ---
+- name: Create the group that may read a client's key
+  ansible.builtin.group:
+    name: joulelab
+    system: true
+  when: certificates_client_kinds | length > 0
+
 - name: Issue and install the certificates
   joulelab.lab.certificates:
     dest: /etc/joulelab/certs
@@ -7,3 +13,5 @@
     server: "{{ certificates_server }}"
     names: "{{ certificates_names }}"
     days: "{{ certificates_days }}"
+    chains: "{{ certificates_chains }}"
+    client_kinds: "{{ certificates_client_kinds }}"

@@ -1,12 +1,17 @@
 """The board as an agent's operations see it: what was staged, and a way to run a program."""
 
+import contextlib
+import json
 import os
+import select
+import signal
 import subprocess
 import threading
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
+from joulelab.agent import counters
 from joulelab.errors import LabError
 
 
@@ -16,6 +21,12 @@ class Done:
     stdout: bytes
     stderr: bytes
     stalled: bool
+
+
+def _end(child: "subprocess.Popen[bytes]") -> None:
+    """With whatever it has started."""
+    with contextlib.suppress(ProcessLookupError):
+        os.killpg(child.pid, signal.SIGKILL)
 
 
 @dataclass
@@ -52,7 +63,8 @@ class Board:
                     stdin, before, seen = None, seen, progress()
                     if seen == before:
                         stalled = True
-                        child.kill()
+                        _end(child)
+            _end(child)
         with self._lock:
             self._children.discard(child)
         return Done(child.returncode, stdout, stderr, stalled)
@@ -62,19 +74,41 @@ class Board:
     ) -> "subprocess.Popen[bytes]":
         """Start a program that outlives the call, as `kept[name]`. An earlier one of that name is ended."""
         if earlier := self.kept.pop(name, None):
-            earlier.kill()
+            _end(earlier)
             earlier.communicate()
             with self._lock:
                 self._children.discard(earlier)
         self.kept[name] = child = self._start(command, environment or {})
         return child
 
+    def converse(self, name: str, line: str | None = None, patience_s: float | None = None) -> dict[str, Any]:
+        """Give a kept program a line, if any, and take its next line of JSON.
+
+        One that is silent and has not run at all for `patience_s` is ended, and the reply is `stalled`.
+        """
+        if (child := self.kept.get(name)) is None:
+            raise LabError(f"No {name} was prepared.")
+        if line is not None:
+            with contextlib.suppress(BrokenPipeError):  # its last words are read below
+                os.write(child.stdin.fileno(), f"{line}\n".encode())
+        seen = None
+        while not select.select([child.stdout], [], [], patience_s)[0]:
+            before, seen = seen, counters.context_switches(child.pid)
+            if seen == before:
+                _end(child)
+                return {"stalled": True}
+        if not (answer := child.stdout.readline()):
+            said = child.stderr.read().decode(errors="replace").strip()[-300:]
+            raise LabError(f"The program ended with status {child.wait()}. {said}".strip())
+        reply: dict[str, Any] = json.loads(answer)
+        return reply
+
     def abandon(self) -> None:
         """End what is running, so that it cannot spill into the next runner's windows."""
         with self._lock:
             self._abandoned = True
             for child in self._children:
-                child.kill()
+                _end(child)
 
     def _start(self, command: Sequence[str], environment: Mapping[str, str]) -> "subprocess.Popen[bytes]":
         with self._lock:
@@ -82,7 +116,12 @@ class Board:
                 raise LabError("Another runner has taken over.")
             pipe = subprocess.PIPE
             child = subprocess.Popen(
-                command, stdin=pipe, stdout=pipe, stderr=pipe, env={**os.environ, **environment}
+                command,
+                stdin=pipe,
+                stdout=pipe,
+                stderr=pipe,
+                env={**os.environ, **environment},
+                start_new_session=True,
             )
             self._children.add(child)
             return child

@@ -44,6 +44,12 @@ def cpu_s() -> float:
     return int(words[words.index("usage_usec") + 1]) / 1e6 if len(words) > 1 else int(words[0]) / 1e9
 
 
+def context_switches(pid: int) -> list[str]:
+    """These stand still only while none of a process's threads runs."""
+    lines = (line for path in PROC.glob(f"{pid}/task/*/status") for line in path.read_text().splitlines())
+    return [line for line in lines if "ctxt_switches" in line]
+
+
 def network() -> dict[str, int]:
     lines = ((PROC / "net/snmp").read_text() + (PROC / "net/netstat").read_text()).splitlines()
     tables = {

@@ -6,7 +6,18 @@ from pathlib import Path
 import joulelab
 
 PACKAGES = ("agent", "emulators", "flashing", "meter", "runner", "workloads")
-MODULES = ("__init__", "commands", "errors", "estimates", "files", "journal", "schedule", "tls", "values")
+MODULES = (
+    "__init__",
+    "commands",
+    "errors",
+    "estimates",
+    "files",
+    "journal",
+    "schedule",
+    "tls",
+    "values",
+    "wording",
+)
 
 
 def files() -> dict[str, Path]:

@@ -1,11 +1,9 @@
-"""The certificate sets: for each kind a CA, and a certificate for each host, all made by openssl."""
+"""The certificate sets: for each kind a CA, and below it certificates for servers and clients."""
 
-import base64
 import fcntl
 import ipaddress
+import itertools
 import re
-import secrets
-import tempfile
 from collections.abc import Sequence
 from datetime import UTC, datetime, timedelta
 from pathlib import Path
@@ -14,7 +12,9 @@ from typing import Any
 from cryptography import x509
 from cryptography.hazmat.primitives.hashes import SHA256
 
-from joulelab import commands, tls
+from joulelab import tls
+from joulelab.controller import signing
+from joulelab.controller.signing import Subject
 from joulelab.errors import LabError
 from joulelab.files import write_atomic, write_json
 
@@ -24,23 +24,15 @@ BACKDATED = timedelta(days=1)
 RENEW_SHARE = 0.1
 """A certificate is issued anew once less than this share of its life is left."""
 
-_CONFIG = """\
-[ca]
-default_ca = lab
-[lab]
-database = index
-serial = serial
-new_certs_dir = .
-policy = any
-[any]
-commonName = supplied
-[extensions]
-subjectKeyIdentifier = hash
-"""
-_CA_EXTENSIONS = "basicConstraints = critical, CA:true\nkeyUsage = critical, keyCertSign\n"
-_LEAF_EXTENSIONS = (
-    "authorityKeyIdentifier = keyid\nkeyUsage = critical, digitalSignature\nextendedKeyUsage = serverAuth\n"
-)
+
+def chain(directory: Path, kind: tls.Kind, host: str, length: int = 1, client: bool = False) -> list[Path]:
+    """The certificates that a host sends, its own first. Each has its key beside it."""
+    folder = directory.absolute() / kind.name
+    own = "clients" if client else "hosts" if length == 1 else f"hosts-{length}"
+    return [
+        folder / own / f"{host}.crt",
+        *(folder / f"intermediate-{n}.crt" for n in range(length - 1, 0, -1)),
+    ]
 
 
 def _alternative_names(names: Sequence[str]) -> list[str]:
@@ -55,45 +47,18 @@ def _alternative_names(names: Sequence[str]) -> list[str]:
     return sorted(set(entries))
 
 
-def _make_key(kind: tls.Kind, path: Path) -> None:
-    algorithm, option = (
-        ("RSA", f"rsa_keygen_bits:{kind.rsa_bits}")
-        if kind.rsa_bits
-        else ("EC", f"ec_paramgen_curve:{kind.curve}")
-    )
-    write_atomic(
-        path, commands.run("openssl", "genpkey", "-algorithm", algorithm, "-pkeyopt", option).encode(), 0o600
-    )
-
-
-def _issue(kind: tls.Kind, path: Path, subject: str, days: int, extensions: str, ca: Path | None) -> None:
-    """Sign the key beside `path`, making it first if there is none. Without a `ca` it signs itself."""
-    key = path.with_suffix(".key")
+def _issue(kind: tls.Kind, path: Path, subject: Subject, issuer: Path | None) -> None:
+    """Sign the key beside `path`, making it first if there is none."""
+    key, now = path.with_suffix(".key"), datetime.now(UTC)
+    path.parent.mkdir(exist_ok=True)
     if not key.exists():
-        _make_key(kind, key)
-    digest = f"sha{max(256, 2 * kind.security_bits)}"
-    signer = ("-cert", ca, "-keyfile", ca.with_suffix(".key")) if ca else ("-selfsign", "-keyfile", key)
-    now = datetime.now(UTC)
-    with tempfile.TemporaryDirectory() as name:
-        work = Path(name)
-        (work / "config").write_text(_CONFIG + extensions)
-        (work / "index").touch()
-        (work / "serial").write_text(f"4{secrets.token_hex(8)[1:]}\n")
-        commands.run(
-            "openssl", "req", "-new", "-key", key, "-subj", f"/CN={subject}", "-out", work / "request"
-        )
-        certificate = commands.run(
-            *("openssl", "ca", "-batch", "-notext", "-config", "config", "-extensions", "extensions"),
-            *("-in", "request", "-md", digest, *signer),
-            *(
-                "-startdate",
-                f"{now - BACKDATED:%Y%m%d%H%M%SZ}",
-                "-enddate",
-                f"{now + timedelta(days):%Y%m%d%H%M%SZ}",
-            ),
-            cwd=work,
-        )
-    write_atomic(path, certificate.encode())
+        write_atomic(key, signing.new_key(kind), 0o600)
+    write_atomic(
+        path, signing.sign(kind, key, subject, issuer, now - BACKDATED, now + timedelta(subject.days))
+    )
+    if not issuer:
+        level = {"kind": kind.name, "security_bits": kind.security_bits, "unsafe": kind.unsafe}
+        write_json(path.with_name("kind.json"), level)
 
 
 def _read(path: Path) -> x509.Certificate:
@@ -105,8 +70,8 @@ def _read(path: Path) -> x509.Certificate:
         ) from None
 
 
-def _usable(path: Path) -> bool:
-    """Whether the certificate is there with its own key, and has life left."""
+def _is_right(kind: tls.Kind, path: Path, subject: Subject, issuer: Path | None) -> bool:
+    """Whether the certificate is there with its own key, has life left, and says what it should."""
     key = path.with_suffix(".key")
     if not (path.exists() and key.exists()):
         return False
@@ -114,23 +79,22 @@ def _usable(path: Path) -> bool:
     life = certificate.not_valid_after_utc - certificate.not_valid_before_utc
     if certificate.not_valid_after_utc - datetime.now(UTC) < life * RENEW_SHARE:
         return False
-    # cryptography cannot load keys on the smaller curves, so openssl reads the key.
-    public = "".join(commands.run("openssl", "pkey", "-pubout", "-in", key).splitlines()[1:-1])
-    return base64.b64decode(public) in certificate.tbs_certificate_bytes
-
-
-def _fits(path: Path, ca: Path, names: list[str], days: int) -> bool:
-    certificate, authority = _read(path), _read(ca)
-    extension = certificate.extensions.get_extension_for_class
-    given = extension(x509.SubjectAlternativeName).value
-    found = [f"DNS:{name}" for name in given.get_values_for_type(x509.DNSName)]
-    found += [f"IP:{address}" for address in given.get_values_for_type(x509.IPAddress)]
+    if signing.public_key(kind, key) not in certificate.tbs_certificate_bytes:
+        return False
+    if not issuer:
+        return True
+    authority, extension = _read(issuer), certificate.extensions.get_extension_for_class
+    found = []
+    if subject.purpose:
+        given = extension(x509.SubjectAlternativeName).value
+        found = [f"DNS:{name}" for name in given.get_values_for_type(x509.DNSName)]
+        found += [f"IP:{address}" for address in given.get_values_for_type(x509.IPAddress)]
     signed_by = extension(x509.AuthorityKeyIdentifier).value.key_identifier
     return (
-        sorted(found) == names
+        sorted(found) == list(subject.alternatives)
         and certificate.issuer == authority.subject
         and signed_by == authority.extensions.get_extension_for_class(x509.SubjectKeyIdentifier).value.digest
-        and certificate.not_valid_after_utc - certificate.not_valid_before_utc == timedelta(days) + BACKDATED
+        and life == timedelta(subject.days) + BACKDATED
     )
 
 
@@ -141,42 +105,48 @@ def ensure(
     names: Sequence[str],
     days: int,
     *,
+    length: int = 1,
+    client: bool = False,
     dry_run: bool = False,
 ) -> list[Path]:
-    """Issue what is missing or no longer right, and return it. Keys that exist are kept.
+    """Issue what is missing or no longer right in a host's chain, and return it. Keys that exist are kept.
 
     With no `host`, only the CA.
     """
     if not 1 <= days <= CA_DAYS / 2:
         raise LabError(f"A certificate can last from 1 to {CA_DAYS // 2} days, not {days}.")
-    alternatives = _alternative_names([host, *names]) if host else []
+    if not 1 <= length <= tls.MAX_CHAIN:
+        raise LabError(f"A chain has from 1 to {tls.MAX_CHAIN} certificates, not {length}.")
     folder = directory.absolute() / kind.name
-    ca, leaf = folder / "ca.crt", folder / "hosts" / f"{host}.crt"
+    wanted = {folder / "ca.crt": Subject(f"joulelab {kind.name} CA", CA_DAYS)}
+    if host:
+        leaf, *above = chain(directory, kind, host, length, client)
+        wanted |= {path: Subject(f"joulelab {kind.name} {path.stem}", CA_DAYS) for path in reversed(above)}
+        purpose = "clientAuth" if client else "serverAuth"
+        wanted[leaf] = Subject(host, days, purpose, _alternative_names([host, *names]))
+    steps = [(path, wanted[path], issuer) for path, issuer in zip(wanted, [None, *wanted], strict=False)]
     if dry_run:
-        if not _usable(ca):
-            return [ca, leaf]
-        return [] if not host or (_usable(leaf) and _fits(leaf, ca, alternatives, days)) else [leaf]
-    leaf.parent.mkdir(parents=True, exist_ok=True)
+        return [step[0] for step in itertools.dropwhile(lambda step: _is_right(kind, *step), steps)]
+    folder.mkdir(parents=True, exist_ok=True)
     issued = []
     with (folder / ".lock").open("w") as lock:
         fcntl.flock(lock, fcntl.LOCK_EX)
-        if not _usable(ca):
-            _issue(kind, ca, f"joulelab {kind.name} CA", CA_DAYS, _CA_EXTENSIONS, None)
-            level = {"kind": kind.name, "security_bits": kind.security_bits, "unsafe": kind.unsafe}
-            write_json(folder / "kind.json", level)
-            issued.append(ca)
-        if host and not (_usable(leaf) and _fits(leaf, ca, alternatives, days)):
-            _issue(
-                kind, leaf, host, days, f"{_LEAF_EXTENSIONS}subjectAltName = {', '.join(alternatives)}\n", ca
-            )
-            issued.append(leaf)
+        for step in steps:
+            if not _is_right(kind, *step):
+                _issue(kind, *step)
+                issued.append(step[0])
     return issued
 
 
-def describe(directory: Path, kind: tls.Kind, host: str) -> dict[str, Any]:
-    folder = directory / kind.name
+def describe(
+    directory: Path, kind: tls.Kind, host: str, lengths: Sequence[int] = (1,), client: bool = False
+) -> dict[str, Any]:
+    def digest(path: Path) -> str:
+        return _read(path).fingerprint(SHA256()).hex()
+
     return {
-        "sha256": _read(folder / "hosts" / f"{host}.crt").fingerprint(SHA256()).hex(),
-        "ca_sha256": _read(folder / "ca.crt").fingerprint(SHA256()).hex(),
+        "sha256": digest(chain(directory, kind, host, client=client)[0]),
+        "ca_sha256": digest(directory / kind.name / "ca.crt"),
         "security_bits": kind.security_bits,
+        **{f"chain_{n}_sha256": [*map(digest, chain(directory, kind, host, n))] for n in lengths if n > 1},
     }

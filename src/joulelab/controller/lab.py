@@ -40,6 +40,18 @@ def describe(plan: Mapping[str, Any], hosts: Hosts) -> dict[str, Any]:
         bench["places"][place]: {image["certificate"] for image in images if image["role"] == "server"}
         for place, images in staged.get("nodes", {}).items()
     } | {host: set(staged["certificates"]) for place, host in bench["places"].items() if place == "gateway"}
+    store = Path(seen["lab_certificates_dir"])
+    issued = {
+        host: {
+            name: certificates.describe(store, tls.KINDS[name], host, staged.get("chains", {}).get(name, ()))
+            for name in sorted(names - {tls.PLAIN})
+        }
+        for host, names in served.items()
+        if names
+    }
+    for name in staged.get("client_certificates", ()):
+        host = bench["places"]["client"]
+        issued.setdefault(host, {})[name] = certificates.describe(store, tls.KINDS[name], host, client=True)
     files = payloads.ensure(
         Path(seen["lab_state_dir"], "payloads"), staged["payload_bytes"], seen["lab_payload_seed"]
     )
@@ -53,14 +65,7 @@ def describe(plan: Mapping[str, Any], hosts: Hosts) -> dict[str, Any]:
             for host in (*bench["boards"], bench["meter"])
         }
         | nodes["hosts"],
-        "certificates": {
-            host: {
-                name: certificates.describe(Path(seen["lab_certificates_dir"]), tls.KINDS[name], host)
-                for name in sorted(names - {tls.PLAIN})
-            }
-            for host, names in served.items()
-            if names
-        },
+        "certificates": issued,
         "payloads": {path.stem: hashlib.sha256(path.read_bytes()).hexdigest() for path in files.values()},
         "payload_seed": int(seen["lab_payload_seed"]),
         "lock": record.matched(hosts, bench["boards"]).model_dump(),

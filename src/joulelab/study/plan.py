@@ -9,6 +9,7 @@ from joulelab import estimates, schedule, workloads
 from joulelab.errors import LabError
 from joulelab.study.load import load, naming
 from joulelab.study.model import Study
+from joulelab.values import Value
 
 MAX_RUNS = 1_000_000
 
@@ -77,7 +78,7 @@ class Plan:
         if study.method.precision_percent and not 3 <= study.repetitions <= study.method.max_repetitions:
             raise LabError("repetitions: with precision_percent, it must be from 3 to max_repetitions.")
 
-    def _cross(self) -> list[dict[str, str | int | bool]]:
+    def _cross(self) -> list[dict[str, Value]]:
         repetitions = self.study.most_repetitions
         product = math.prod(map(len, self.study.factors.values()))
         room = MAX_RUNS // repetitions

@@ -103,7 +103,8 @@ class Workload:
     `payload_bytes`: the kinds and sizes that the manifest describes. `nodes`, if any: a place to its images,
     each with `name`, `role`, `options`, `certificate` (or `none`), the place of its `server`, and the
     `settings` that go in its data partition. `option_factors` then has the factors behind each option.
-    `locked`, if any: more for lab_locked_programs.
+    `locked`, if any: more for lab_locked_programs. `chains` and `client_certificates`, if any: as the role
+    certificates takes them. `post_quantum`, if any: the algorithms for which boards need a recent OpenSSL.
     """
     estimate: Callable[[Configuration, Mapping[str, Any]], tuple[float, int]]
     """A configuration's window in seconds, and its capture in bytes."""

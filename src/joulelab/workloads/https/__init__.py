@@ -1,7 +1,7 @@
-"""HTTP or HTTPS load from siege on nginx or Apache, with a new connection for every request."""
+"""HTTP or HTTPS load on nginx or Apache, from siege or from the lean client."""
 
 from joulelab.workloads import Part, Workload
-from joulelab.workloads.https import design, probe, siege
+from joulelab.workloads.https import design, lean, probe, siege
 from joulelab.workloads.https.session import HttpsSession
 
 WORKLOAD = Workload(
@@ -11,6 +11,14 @@ WORKLOAD = Workload(
     impossible=design.impossible,
     stage=design.stage,
     estimate=design.estimate,
-    operations={"probe": probe.probe, "load": siege.load, "empty": siege.empty, "capture": siege.capture},
+    operations={
+        "probe": probe.probe,
+        **{each.__name__: each for each in (siege.load, siege.empty, siege.capture)},
+        **{
+            f"lean_{each.__name__}": each
+            for each in (lean.start, lean.load, lean.empty, lean.report, lean.capture)
+        },
+    },
     session=HttpsSession,
+    meaningless=design.meaningless,
 )

@@ -1,10 +1,12 @@
 """The factors of an HTTPS study, and what its configurations need staged."""
 
+import math
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-from joulelab import tls, values
+from joulelab import tls, values, wording
 from joulelab.errors import LabError
+from joulelab.values import Value
 from joulelab.workloads import Configuration, Factor
 
 NODE = "node"
@@ -13,6 +15,10 @@ MAX_LISTENERS = 500
 MAX_CLIENTS = 1000
 MAX_PAYLOAD_BYTES = 16 * 1024**2
 MAX_TOTAL_PAYLOAD_BYTES = 128 * 1024**2
+MAX_PER_CONNECTION = 1000
+MAX_SILENCE_S = 50
+"""Both servers close a connection that has been idle for 60 s."""
+FLAT_OUT = "max"
 UNITS = {"nginx": "joulelab-nginx.service", "apache": "joulelab-apache.service"}
 
 _CERTIFICATES = {tls.PLAIN: ("http", "plain")} | {kind.name: kind.aliases for kind in tls.KINDS.values()}
@@ -30,24 +36,84 @@ FACTORS = {
     "cipher": Factor(values.choice("cipher", _CIPHERS), "aes128-gcm"),
     "group": Factor(values.choice("key-exchange group", _GROUPS), "secp256r1"),
     "gzip_level": Factor(values.integer(1, 9), 6),
+    "load_client": Factor(values.choice("load client", {"siege": (), "lean": ()}), "siege"),
+    "handshake": Factor(
+        values.choice("handshake", {"full": (), "ticket": (), "resumed": ("resume", "resumption")}), "full"
+    ),
+    "requests_per_connection": Factor(values.integer(1, MAX_PER_CONNECTION), 1),
+    "request_rate": Factor(values.rate(0.001, 100_000, FLAT_OUT), FLAT_OUT),
+    "client_certificate": Factor(values.boolean, False),
+    "chain_length": Factor(values.integer(1, tls.MAX_CHAIN), 1),
+    "chain_check": Factor(values.choice("chain check", {"every": ("always",), "once": ()}), "every"),
 }
+DEFAULTS = {name: factor.default for name, factor in FACTORS.items()}
+LEAN_ONLY = ("handshake", "requests_per_connection", "request_rate", "client_certificate", "chain_check")
+"""siege has only the default of each."""
+TLS_ONLY = ("handshake", "client_certificate", "chain_length", "chain_check")
+
+
+def meaningless(factors: Mapping[str, list[Value]]) -> list[dict[str, list[Value]]]:
+    """Plain HTTP has no handshake, so beside TLS it runs with one value of each such factor."""
+    if tls.PLAIN not in factors.get("certificate", []):
+        return []
+    return [
+        {"certificate": [tls.PLAIN], name: sorted(levels, key=lambda each: each != DEFAULTS[name])[1:]}
+        for name, levels in factors.items()
+        if name in TLS_ONLY and len(levels) > 1
+    ]
+
+
+def _clash(configuration: Configuration, name: str, other: str) -> str:
+    first, second = (f"{each} {wording.cell(configuration[each])}" for each in (name, other))
+    rule = ", ".join(each.replace(" ", ": ") for each in (first, second))
+    return (
+        f"{first} cannot be used with {second}. "
+        f"Give the study another {other}, or drop the pair with `exclude: [{{{rule}}}]`."
+    )
+
+
+def _tls_clash(configuration: Configuration, kind: tls.Kind) -> str | None:
+    if configuration["tls_version"] == "1.3":
+        lacking = {
+            "certificate": not kind.tls13,
+            "cipher": not tls.CIPHERS[str(configuration["cipher"])].tls13,
+        }
+    else:
+        lacking = {name: tls.is_post_quantum(configuration[name]) for name in ("certificate", "group")}
+    return next((_clash(configuration, name, "tls_version") for name in lacking if lacking[name]), None)
 
 
 def impossible(configuration: Configuration, study: Mapping[str, Any]) -> str | None:
-    kind = tls.KINDS.get(str(configuration["certificate"]))
-    if kind and not kind.tls13 and configuration["tls_version"] == "1.3":
+    if (kind := tls.KINDS.get(str(configuration["certificate"]))) and (
+        clash := _tls_clash(configuration, kind)
+    ):
+        return clash
+    for name in LEAN_ONLY if configuration["load_client"] == "siege" else ():
+        if configuration[name] != DEFAULTS[name]:
+            return f"{_clash(configuration, name, 'load_client')} The load_client lean can do it."
+    rate, clients = request_rate(configuration), int(configuration["clients"])
+    if rate and configuration["requests_per_connection"] != 1 and clients / rate > MAX_SILENCE_S:
         return (
-            f"certificate {kind.name} cannot be used with tls_version 1.3. "
-            f'Drop the pair with `exclude: [{{certificate: {kind.name}, tls_version: "1.3"}}]`.'
-        )
-    if kind and not tls.CIPHERS[str(configuration["cipher"])].tls13 and configuration["tls_version"] == "1.3":
-        return (
-            f"cipher {configuration['cipher']} cannot be used with tls_version 1.3. "
-            f'Drop the pair with `exclude: [{{cipher: {configuration["cipher"]}, tls_version: "1.3"}}]`.'
+            f"with request_rate {rate:g} and clients {clients}, a kept connection is silent for "
+            f"{clients / rate:g} s, and the limit is {MAX_SILENCE_S}. Give fewer clients or a higher rate."
         )
     if configuration["clients"] == 0 and not study["min_duration_s"]:
         return "clients 0 is an idle baseline, which needs min_duration_s to say how long it lasts."
     return None
+
+
+def request_rate(configuration: Configuration) -> float:
+    """Of all clients together. 0 is flat out."""
+    return 0 if configuration["request_rate"] == FLAT_OUT else float(configuration["request_rate"])
+
+
+def resumes(configuration: Configuration) -> bool:
+    return configuration["handshake"] == "resumed" and configuration["certificate"] != tls.PLAIN
+
+
+def connections_per_client(configuration: Configuration, requests_per_client: int) -> int:
+    """Every connection is used in full, so the count of requests is rounded up."""
+    return math.ceil(requests_per_client / int(configuration["requests_per_connection"]))
 
 
 def listener(configuration: Configuration) -> dict[str, Any]:
@@ -61,8 +127,11 @@ def listener(configuration: Configuration) -> dict[str, Any]:
     version, cipher, group = (str(configuration[name]) for name in ("tls_version", "cipher", "group"))
     # TLS 1.2 accepts a certificate only if its curve is among the client's groups.
     client_groups = dict.fromkeys(filter(None, [tls.GROUPS[group].openssl, kind.curve]))
+    tickets, length = configuration["handshake"] != "full", int(configuration["chain_length"])
+    mutual = bool(configuration["client_certificate"])
+    extras = "-tickets" * tickets + f"-chain{length}" * (length > 1) + "-mutual" * mutual
     return {
-        "name": f"{certificate}-tls{version}-{cipher}-{group}-{encoding}",
+        "name": f"{certificate}-tls{version}-{cipher}-{group}-{encoding}{extras}",
         "gzip_level": level,
         "tls": {
             "certificate": certificate,
@@ -71,6 +140,9 @@ def listener(configuration: Configuration) -> dict[str, Any]:
             "ciphersuites": tls.CIPHERS[cipher].tls13 or "TLS_AES_128_GCM_SHA256",  # unused, but required
             "group": tls.GROUPS[group].openssl,
             "client_groups": ":".join(client_groups),
+            "resumption": tickets,
+            "chain_length": length,
+            "client_certificate": mutual,
         },
     }
 
@@ -91,11 +163,31 @@ def stage(configurations: Sequence[Configuration]) -> dict[str, Any]:
         "payload_bytes": sizes,
         "clients": max(int(each["clients"]) for each in configurations),
     }
+    secure = [each for each in configurations if each["certificate"] != tls.PLAIN]
+    kinds = sorted({str(each["certificate"]) for each in secure})
+    lean = any(each["load_client"] == "lean" for each in configurations)
     return load | {
-        "jobs": {"web server": "gateway", "web client": "client"},
+        "jobs": {"web server": "gateway", "web client": "client"}
+        | ({"lean client": "client"} if lean else {}),
         "units": {"gateway": list(UNITS.values())},
         "agent": {"https": load},
-        "certificates": sorted({str(each["certificate"]) for each in configurations} - {tls.PLAIN}),
+        "locked": {"clients": {"libssl-dev": [], "libc6-dev": []}} if lean else {},
+        "certificates": kinds,
+        "chains": {
+            kind: sorted({each["chain_length"] for each in secure if each["certificate"] == kind})
+            for kind in kinds
+        },
+        "client_certificates": sorted(
+            {str(each["certificate"]) for each in secure if each["client_certificate"]}
+        ),
+        "post_quantum": sorted(
+            {
+                str(each[name])
+                for each in secure
+                for name in ("certificate", "group")
+                if tls.is_post_quantum(each[name])
+            }
+        ),
     }
 
 
@@ -104,11 +196,17 @@ def estimate(configuration: Configuration, study: Mapping[str, Any]) -> tuple[fl
     size, clients = int(configuration["payload_bytes"]), int(configuration["clients"])
     kind = tls.KINDS.get(str(configuration["certificate"]))
     if kind is None:
-        request_s = 0.0004
+        connection_s = 0.0004
+    elif configuration["handshake"] == "resumed":
+        connection_s = 0.003
     elif kind.rsa_bits:
-        request_s = 0.004 + 0.008 * (kind.rsa_bits / 2048) ** 3
+        connection_s = 0.004 + 0.008 * (kind.rsa_bits / 2048) ** 3
     else:
-        request_s = 0.005 * max(1, kind.security_bits / 128) ** 3
-    request_s += size / (5e6 if configuration["gzip"] else 11.7e6)
+        connection_s = 0.005 * max(1, kind.security_bits / 128) ** 3
+    each, rate = int(configuration["requests_per_connection"]), request_rate(configuration)
+    connection_s += (each - 1) * 0.0002 + each * size / (5e6 if configuration["gzip"] else 11.7e6)
+    connections = clients * connections_per_client(configuration, study["requests_per_client"])
     busy_cores = min(max(clients, 1), 4)
-    return clients * study["requests_per_client"] * request_s * 4 / busy_cores, int(size * 1.15) + 5000
+    window_s = connections * each / rate if rate else connections * connection_s * 4 / busy_cores
+    handshake_bytes = 40_000 if kind and kind.post_quantum else 5000
+    return window_s, int(min(each * size, MAX_PAYLOAD_BYTES) * 1.15) + handshake_bytes

@@ -15,6 +15,7 @@ from joulelab.errors import LabError
 from joulelab.workloads.https.target import Target, target
 
 TIMEOUT_S = 60  # a slow node is silent for many seconds of a handshake
+_OPTIONS = {"ca.crt": "-CAfile", "client.crt": "-cert", "client.key": "-key"}
 
 
 class _Recorded:
@@ -45,6 +46,22 @@ def read_reply(data: bytes) -> dict[str, Any]:
     }
 
 
+def _chain_length(messages: str) -> int:
+    """The entries of the server's Certificate message. TLS 1.3 adds a context, and extensions to each."""
+    found = re.search(
+        r"^<<< TLS 1\.(\d), Handshake .*, Certificate\n((?: +[0-9a-f ]+\n)+)", messages, re.MULTILINE
+    )
+    if not found:
+        return 0
+    data, modern, count = bytes.fromhex(found[2]), found[1] == "3", 0
+    at = 8 if modern else 7
+    while at < len(data):
+        at += 3 + int.from_bytes(data[at : at + 3])
+        at += 2 + int.from_bytes(data[at : at + 2]) if modern else 0
+        count += 1
+    return count
+
+
 def read_handshake(summary: str, messages: str) -> dict[str, Any]:
     """From what `openssl s_client -brief -msg` printed."""
 
@@ -59,6 +76,9 @@ def read_handshake(summary: str, messages: str) -> dict[str, Any]:
         "protocol": field(r"^Protocol version: (\S+)"),
         "suite": field(r"^Ciphersuite: (\S+)"),
         "group": field(r"^(?:(?:Server|Peer) Temp Key|Negotiated TLS1.3 group): (?:ECDH, )?([\w-]+)"),
+        "signature": field(r"^Signature type: (\S+)"),
+        "chain_length": _chain_length(messages),
+        "client_certificate": bool(re.search(r"^>>> .*, CertificateVerify$", messages, re.MULTILINE)),
         "received_bytes": sum(5 + int(high + low, 16) for high, low in headers),
     }
 
@@ -79,7 +99,8 @@ def _secure(board: Board, where: Target, request: bytes) -> dict[str, Any]:
             [
                 *("openssl", "s_client", "-connect", f"{where.address}:{where.port}"),
                 *("-servername", where.address, "-verify_ip", where.address, "-verify_return_error"),
-                *("-CAfile", str(where.ca_file), "-no-CApath", "-no-CAstore"),
+                *(word for name, path in where.files.items() for word in (_OPTIONS[name], path)),
+                *("-no-CApath", "-no-CAstore"),
                 *("-brief", "-ign_eof", "-msg", "-msgfile", messages.name),
             ],
             environment=where.environment,
@@ -99,4 +120,4 @@ def probe(board: Board, server: str, listener: str, payload_bytes: int) -> dict[
         f"GET {where.path} HTTP/1.1\r\nHost: {where.address}:{where.port}\r\n"
         "Accept: */*\r\nAccept-Encoding: gzip\r\nConnection: close\r\n\r\n"
     ).encode()
-    return _secure(board, where, request) if where.ca_file else _plain(where, request)
+    return _secure(board, where, request) if where.tls else _plain(where, request)

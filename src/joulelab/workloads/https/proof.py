@@ -6,7 +6,9 @@ from collections.abc import Mapping
 from typing import Any
 
 from joulelab import tls
+from joulelab.values import fold
 from joulelab.workloads import Columns, Configuration, Counters, RunFailed
+from joulelab.workloads.https.design import request_rate, resumes
 
 APACHE_LARGEST_UNCOMPRESSED = 68
 COUNTED_TWICE = 0.1
@@ -22,6 +24,9 @@ OTHER_TRAFFIC_BYTES = 1024  # per run, and as much again each minute: time sync,
 BLOCK_BYTES = 16  # per connection: a node's TLS 1.3 pads each record to a multiple of this
 CBC_CLOSE_NOTIFY_BYTES = 85
 SEGMENT_BYTES = 1460  # per retransmission
+
+RATE_SLACK, LATE_S = 0.01, 0.02
+"""A load at a fixed rate may end this share, and this much more, behind its timetable."""
 
 
 def planned_encoding(configuration: Configuration) -> str:
@@ -48,8 +53,24 @@ def _expect(columns: Columns, status: str, what: str, found: object, planned: ob
 
 
 def _group(seen: Mapping[str, Any]) -> Any:
-    names = {each.openssl.lower(): each.name for each in tls.GROUPS.values()}
-    return names.get(seen.get("group", "").lower(), seen.get("group"))
+    names = {fold(name): each.name for each in tls.GROUPS.values() for name in (each.name, each.openssl)}
+    return names.get(fold(seen.get("group")), seen.get("group"))
+
+
+def _signature(seen: Mapping[str, Any]) -> Any:
+    """OpenSSL's names run from RSA-PSS to rsa_pss_rsae_sha256, and from ML-DSA-44 to id-ml-dsa-44."""
+    name = fold(seen.get("signature")).removeprefix("id")
+    known = (kind.algorithm for kind in tls.KINDS.values() if name.startswith(fold(kind.algorithm)))
+    return next(known, seen.get("signature"))
+
+
+def negotiated(seen: Mapping[str, Any]) -> Columns:
+    return {
+        **{f"negotiated_{name}": seen.get(name) for name in ("protocol", "suite")},
+        "negotiated_group": _group(seen),
+        "negotiated_signature": _signature(seen),
+        **{f"negotiated_{name}": seen.get(name) for name in ("chain_length", "client_certificate")},
+    }
 
 
 def check_handshake(configuration: Configuration, seen: Mapping[str, Any], columns: Columns) -> None:
@@ -60,15 +81,24 @@ def check_handshake(configuration: Configuration, seen: Mapping[str, Any], colum
         _expect(columns, "wrong_protocol", "The protocol", seen["protocol"], f"TLSv{version}")
         _expect(columns, "wrong_suite", "The suite", seen["suite"], tls.suite(certificate, version, cipher))
         _expect(columns, "wrong_group", "The key-exchange group", _group(seen), configuration["group"])
+    if certificate != tls.PLAIN and "signature" in seen:  # a node does not tell these
+        _expect(
+            columns, "wrong_signature", "The signature", _signature(seen), tls.KINDS[certificate].algorithm
+        )
+        _expect(
+            columns, "wrong_chain", "The chain's length", seen["chain_length"], configuration["chain_length"]
+        )
+        sent, planned = (
+            "sent" if each["client_certificate"] else "left out" for each in (seen, configuration)
+        )
+        _expect(columns, "wrong_client_certificate", "The client's certificate", sent, planned)
 
 
 def check_probe(configuration: Configuration, seen: Mapping[str, Any], payload_sha256: str) -> Columns:
     certificate, cipher, group = (str(configuration[name]) for name in ("certificate", "cipher", "group"))
     columns = {
         "security_bits": tls.security_bits(certificate, cipher, group),
-        "negotiated_protocol": seen.get("protocol"),
-        "negotiated_suite": seen.get("suite"),
-        "negotiated_group": _group(seen),
+        **negotiated(seen),
         "encoding": seen.get("encoding"),
         "body_bytes": seen.get("body_bytes"),
     }
@@ -86,18 +116,34 @@ def check_probe(configuration: Configuration, seen: Mapping[str, Any], payload_s
     return columns
 
 
+def _counted(planned: int, outcome: Mapping[str, Any], counters: Counters) -> Columns:
+    return {
+        "requests": outcome.get("successful"),
+        "planned_requests": planned,
+        "server_connections": int(counters["server"]["accepted_connections"]),
+        "server_sent_bytes": int(counters["server"]["sent_bytes"]),
+    }
+
+
+def _check_connections(planned: int, counters: Counters, columns: Columns) -> None:
+    opened, taken = int(counters["client"]["opened_connections"]), columns["server_connections"]
+    if opened != planned or not planned <= taken <= planned + math.ceil(planned * COUNTED_TWICE):
+        detail = f"Of {planned} connections, the client opened {opened} and the server took {taken}."
+        raise RunFailed("wrong_connection_count", detail, columns)
+
+
+def _check_bytes(least: int, most: int, whence: str, counters: Counters, columns: Columns) -> None:
+    server, sent = counters["server"], columns["server_sent_bytes"]
+    other = OTHER_TRAFFIC_BYTES * (1 + server["seconds"] / 60)
+    if not least - other <= sent <= most + other + server.get("retransmissions", 0) * SEGMENT_BYTES:
+        raise RunFailed("wrong_byte_count", f"The server sent {sent} B; {whence}.", columns)
+
+
 def check_load(
     planned: int, outcome: Mapping[str, Any], counters: Counters, reply_bytes: int, slack: tuple[int, int]
 ) -> Columns:
     """Hold siege's own count, and the kernels' counts across the window, against the plan."""
-    server, opened = counters["server"], int(counters["client"]["opened_connections"])
-    connections, sent = int(server["accepted_connections"]), int(server["sent_bytes"])
-    columns = {
-        "requests": outcome.get("successful"),
-        "planned_requests": planned,
-        "server_connections": connections,
-        "server_sent_bytes": sent,
-    }
+    columns = _counted(planned, outcome, counters)
     if outcome.get("stalled"):
         raise RunFailed("client_hung", "siege stopped opening connections, and was ended.", columns)
     if "error" in outcome:
@@ -107,16 +153,50 @@ def check_load(
             f"{outcome['successful']} of {planned} requests succeeded; siege saw {outcome['failed']} fail."
         )
         raise RunFailed("requests_failed", detail, columns)
-    if opened != planned or not planned <= connections <= planned + math.ceil(planned * COUNTED_TWICE):
-        detail = f"{planned} requests: the client opened {opened} connections, the server took {connections}."
-        raise RunFailed("wrong_connection_count", detail, columns)
-    fewer, more = slack
-    other = OTHER_TRAFFIC_BYTES * (1 + server["seconds"] / 60)
-    least = planned * (reply_bytes - fewer) - other
-    most = planned * (reply_bytes + more) + other + server.get("retransmissions", 0) * SEGMENT_BYTES
-    if not least <= sent <= most:
-        detail = (
-            f"The server sent {sent} B; {planned} replies like the probe's make {planned * reply_bytes} B."
-        )
-        raise RunFailed("wrong_byte_count", detail, columns)
+    _check_connections(planned, counters, columns)
+    whence = f"{planned} replies like the probe's make {planned * reply_bytes} B"
+    _check_bytes(
+        planned * (reply_bytes - slack[0]), planned * (reply_bytes + slack[1]), whence, counters, columns
+    )
     return columns
+
+
+def check_lean_load(
+    configuration: Configuration,
+    connections: int,
+    report: Mapping[str, Any],
+    counters: Counters,
+    body_bytes: int,
+) -> Columns:
+    """The lean client tells of every handshake and reply in the window. The kernels' counts bear it out."""
+    planned = connections * int(configuration["requests_per_connection"])
+    columns = _counted(planned, report, counters)
+    if report.get("stalled"):
+        raise RunFailed("client_hung", "The client stood still, and was ended.", columns)
+    columns |= negotiated(report) | {"resumed_connections": report["resumed"]}
+    if report["successful"] != planned:
+        detail = f"{report['successful']} of {planned} requests succeeded, and then {report['fault']}."
+        raise RunFailed("requests_failed", detail, columns)
+    check_handshake(configuration, report, columns)
+    if report["unlike"]:
+        raise RunFailed("wrong_handshake", f"{report['unlike']} handshakes were unlike the first.", columns)
+    resumed = connections if resumes(configuration) else 0
+    _expect(columns, "wrong_resumption", "The count of resumed sessions", report["resumed"], resumed)
+    _expect(columns, "wrong_body", "The body's size", report["body_bytes"], body_bytes)
+    _check_connections(connections, counters, columns)
+    received = report["received_bytes"]
+    _check_bytes(received, received, f"the client received {received} B", counters, columns)
+    if (rate := request_rate(configuration)) and report["seconds"] > planned / rate * (
+        1 + RATE_SLACK
+    ) + LATE_S:
+        detail = f"It made {planned / report['seconds']:.4g} requests a second, not {rate:g}."
+        raise RunFailed("rate_not_held", detail, columns)
+    return columns | {
+        "each_sent_bytes": report["sent_bytes"] / planned,
+        "each_received_bytes": received / planned,
+        **{
+            f"each_{step}_{percentile}_us": microseconds
+            for step in ("handshake", "request")
+            for percentile, microseconds in report[f"{step}_us"].items()
+        },
+    }

@@ -7,10 +7,7 @@ from typing import Any
 
 from joulelab.agent.channel import AgentClient, AgentRefused
 from joulelab.workloads import Columns, Configuration, Counters, RunFailed, Task
-from joulelab.workloads.https import design, proof
-
-SLOWEST_REQUEST_S = 60.0
-SLOWEST_BYTES_PER_S = 50_000
+from joulelab.workloads.https import design, loads, proof
 
 
 class HttpsSession:
@@ -18,11 +15,7 @@ class HttpsSession:
         self._agents = agents
         self._study = job["study"]
         self._payloads = job["lab"]["payloads"]
-        self._reply_bytes = 0
-
-    @property
-    def _client(self) -> AgentClient:
-        return self._agents["client"]
+        self._probed: Mapping[str, Any] = {}
 
     def begin_block(self, configuration: Configuration) -> None:
         try:
@@ -33,66 +26,57 @@ class HttpsSession:
             raise RunFailed("server_failed", str(error)) from error
 
     def warm_up(self, configuration: Configuration) -> None:
-        self._load(configuration, 2)
+        load = self._load({**configuration, "request_rate": design.FLAT_OUT, "requests_per_connection": 1})
+        load.prepare()
+        load.run(2)
 
     def capture(self, configuration: Configuration) -> bytes | None:
         if not configuration["clients"]:
             return None
-        return base64.b64decode(
-            self._client.call("https.capture", wait_s=3 * SLOWEST_REQUEST_S, **self._target(configuration))
-        )
+        load = self._load(configuration)
+        try:
+            return base64.b64decode(load.capture() or "")
+        finally:
+            load.prepare()  # the capture took the place of the load that was waiting
 
     def prepare(self, task: Task) -> Columns:
+        chosen = task.configuration
         try:
-            seen = self._client.call(
-                "https.probe", wait_s=3 * SLOWEST_REQUEST_S, **self._target(task.configuration)
+            self._probed = self._agents["client"].call(
+                "https.probe", wait_s=3 * loads.SLOWEST_REQUEST_S, **loads.where(chosen)
             )
         except AgentRefused as error:
             raise RunFailed("probe_failed", str(error)) from error
-        self._reply_bytes = seen["received_bytes"]
-        payload = self._payloads[str(task.configuration["payload_bytes"])]
-        return proof.check_probe(task.configuration, seen, payload)
+        columns = proof.check_probe(chosen, self._probed, self._payloads[str(chosen["payload_bytes"])])
+        self._load(chosen).prepare()
+        return columns
 
     def run(self, task: Task) -> Any:
         if not task.configuration["clients"]:
             time.sleep(self._study["min_duration_s"] * task.multiple)
-        return self._load(task.configuration, self._requests_per_client(task))
+        return self._load(task.configuration).run(self._count(task))
 
     def run_empty(self) -> None:
-        self._client.call("https.empty")
+        """Of the study's costlier client."""
+        uses_siege = "siege" in self._study["factors"].get("load_client", ["siege"])
+        self._agents["client"].call("https.empty" if uses_siege else "https.lean_empty")
 
     def prove(self, task: Task, outcome: Any, counters: Counters) -> Columns:
-        planned = int(task.configuration["clients"]) * self._requests_per_client(task)
-        return proof.check_load(
-            planned, outcome, counters, self._reply_bytes, proof.slack(task.configuration)
-        )
+        return self._load(task.configuration).prove(self._count(task), outcome, counters, self._probed)
 
     def end(self) -> None:
         if gateway := self._agents.get("gateway"):
             gateway.call("switch", unit=None, wait_s=200)
 
-    def _requests_per_client(self, task: Task) -> int:
-        return int(self._study["requests_per_client"]) * task.multiple
-
-    def _load(self, configuration: Configuration, requests_per_client: int) -> Any:
-        clients = int(configuration["clients"])
-        if not clients:
-            return {"successful": 0, "failed": 0}
-        stall_s = self._study["method"]["stall_s"]
-        request_s = SLOWEST_REQUEST_S + int(configuration["payload_bytes"]) / SLOWEST_BYTES_PER_S
-        return self._client.call(
-            "https.load",
-            **self._target(configuration),
-            clients=clients,
-            requests_per_client=requests_per_client,
-            stall_s=stall_s,
-            wait_s=3 * stall_s + clients * requests_per_client * request_s,
+    def _count(self, task: Task) -> int:
+        return (
+            design.connections_per_client(task.configuration, self._study["requests_per_client"])
+            * task.multiple
         )
 
-    @staticmethod
-    def _target(configuration: Configuration) -> dict[str, Any]:
-        return {
-            "server": design.NODE if configuration["server"] == design.NODE else "gateway",
-            "listener": design.listener(configuration)["name"],
-            "payload_bytes": configuration["payload_bytes"],
-        }
+    def _load(self, configuration: Configuration) -> loads.Siege | loads.Lean:
+        """An idle baseline has no client to start."""
+        kind = (
+            loads.Lean if configuration["load_client"] == "lean" and configuration["clients"] else loads.Siege
+        )
+        return kind(self._agents["client"], configuration, self._study["method"]["stall_s"])

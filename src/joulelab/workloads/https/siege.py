@@ -7,7 +7,7 @@ from typing import Any
 from joulelab.agent import counters, sniffer
 from joulelab.agent.board import Board
 from joulelab.errors import LabError
-from joulelab.workloads.https.target import SIEGE, staged, target
+from joulelab.workloads.https.target import SIEGE, staged_clients, target
 
 COMMAND = ("siege", "--rc", f"{SIEGE}/siegerc")
 
@@ -31,10 +31,15 @@ def load(
     stall_s: float,
 ) -> dict[str, Any]:
     where = target(board, server, listener, payload_bytes)
-    if not 1 <= clients <= staged(board)["clients"]:
-        raise LabError(f"A load of {clients} clients was not staged.")
     done = board.execute(
-        [*COMMAND, "--concurrent", str(int(clients)), "--reps", str(int(requests_per_client)), where.url],
+        [
+            *COMMAND,
+            "--concurrent",
+            staged_clients(board, clients),
+            "--reps",
+            str(int(requests_per_client)),
+            where.url,
+        ],
         environment=where.environment,
         patience_s=stall_s,
         progress=lambda: counters.network()["opened_connections"],

@@ -16,14 +16,22 @@ class Target:
     address: str
     port: int
     path: str
-    ca_file: str | None
-    """None for plain HTTP."""
+    tls: dict[str, Any] | None
+    """The listener's settings. None for plain HTTP."""
     environment: dict[str, str]
-    """The same for siege and the probe, so that both offer the server the same."""
+    """The same for both load clients and the probe, so that all offer the server the same."""
+
+    @property
+    def files(self) -> dict[str, str]:
+        """The CA's `ca.crt`; and `client.crt` and `client.key`, if the listener asks for them."""
+        if not self.tls:
+            return {}
+        names = ["ca.crt", *(("client.crt", "client.key") if self.tls.get("client_certificate") else ())]
+        return {name: f"{CERTIFICATES}/{self.tls['certificate']}/{name}" for name in names}
 
     @property
     def url(self) -> str:
-        return f"{'https' if self.ca_file else 'http'}://{self.address}:{self.port}{self.path}"
+        return f"{'https' if self.tls else 'http'}://{self.address}:{self.port}{self.path}"
 
 
 def staged(board: Board) -> dict[str, Any]:
@@ -31,6 +39,12 @@ def staged(board: Board) -> dict[str, Any]:
         raise LabError("This board was not staged as an HTTPS client.")
     settings: dict[str, Any] = board.staged["https"]
     return settings
+
+
+def staged_clients(board: Board, clients: int) -> str:
+    if not 1 <= clients <= staged(board)["clients"]:
+        raise LabError(f"A load of {clients} clients was not staged.")
+    return str(int(clients))
 
 
 def target(board: Board, server: str, listener: str, payload_bytes: int) -> Target:
@@ -49,6 +63,6 @@ def target(board: Board, server: str, listener: str, payload_bytes: int) -> Targ
         address=board.staged["addresses"][server],
         port=found["port"],
         path=f"/{payload_bytes}.json",
-        ca_file=f"{CERTIFICATES}/{tls['certificate']}/ca.crt" if tls else None,
+        tls=tls,
         environment={"OPENSSL_CONF": f"{SIEGE}/{listener}.cnf"} if tls else {},
     )

@@ -18,7 +18,7 @@ CLOCKS_MHZ = (80, 160, 240)
 _RULE = values.choice(
     "setting or certificate",
     {"on": ("true", "yes"), "off": ("false", "no"), "rsa": (), "ecdsa": ("ecc",)}
-    | {kind.name: kind.aliases for kind in tls.KINDS.values()},
+    | {name: tls.KINDS[name].aliases for name in tls.NODE_KINDS},
 )
 
 
@@ -59,10 +59,14 @@ OPTION_FACTORS = {
 
 
 def as_https(configuration: Configuration) -> Configuration:
-    return {**configuration, "clients": 1, "gzip": False}
+    return {**https.DEFAULTS, **configuration, "clients": 1}
 
 
 def impossible(configuration: Configuration, study: Mapping[str, Any]) -> str | None:
+    if configuration["certificate"] not in (tls.PLAIN, *tls.NODE_KINDS):
+        return f"a node's mbedTLS has no {configuration['certificate']} certificates. The workload https has."
+    if tls.is_post_quantum(configuration["group"]):
+        return f"a node's mbedTLS has no {configuration['group']}. The workload https has."
     return https.impossible(as_https(configuration), study)
 
 

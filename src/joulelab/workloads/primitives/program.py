@@ -1,6 +1,5 @@
 """The gateway's agent, and the program that it keeps waiting between the set-up and the window."""
 
-import json
 import sys
 from typing import Any
 
@@ -21,15 +20,6 @@ def arguments(
     return [*map(str, (kind.family, *names, kind.digest, does, int(size), int(setup_inside), int(exponent)))]
 
 
-def _reply(board: Board) -> dict[str, Any]:
-    child = board.kept[KEPT]
-    if not (line := child.stdout.readline()):
-        said = child.stderr.read().decode(errors="replace").strip()[-300:]
-        raise LabError(f"The program ended with status {child.wait()}. {said}".strip())
-    reply: dict[str, Any] = json.loads(line)
-    return reply
-
-
 def prepare(
     board: Board, primitive: str, does: str, size: int, setup_inside: int, exponent: int, port: int
 ) -> dict[str, Any]:
@@ -40,15 +30,9 @@ def prepare(
     if PRIMITIVES[primitive].family == "pairing":
         command = [sys.executable, "-B", "-m", "joulelab.workloads.primitives.pairing", PAIRING]
     board.spawn(KEPT, [*command, *arguments(primitive, does, size, setup_inside, exponent, peer)])
-    return _reply(board)
+    return board.converse(KEPT)
 
 
 def repeat(board: Board, milliseconds: int) -> dict[str, Any]:
     """With 0 it does nothing, which is the empty run."""
-    if not milliseconds:
-        return {}
-    if KEPT not in board.kept:
-        raise LabError("No primitive was prepared.")
-    board.kept[KEPT].stdin.write(b"%d\n" % milliseconds)
-    board.kept[KEPT].stdin.flush()
-    return _reply(board)
+    return board.converse(KEPT, str(int(milliseconds))) if milliseconds else {}

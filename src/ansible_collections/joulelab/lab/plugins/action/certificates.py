@@ -1,5 +1,6 @@
-"""Issue a server's certificates on the controller, and install them on it, or their CAs on a client."""
+"""Issue a board's certificates on the controller, and install them on it with their CAs."""
 
+import functools
 from pathlib import Path
 
 from ansible_collections.joulelab.lab.plugins.plugin_utils.action import Result
@@ -19,23 +20,44 @@ def _kinds(names: list[str]) -> list[tls.Kind]:
 
 class ActionModule(RemoteAction):
     def act(
-        self, dest: str, directory: str, kinds: list[str], server: str, names: list[str], days: int
+        self,
+        dest: str,
+        directory: str,
+        kinds: list[str],
+        server: str,
+        names: list[str],
+        days: int,
+        chains: dict[str, list[int]],
+        client_kinds: list[str],
     ) -> Result:
-        store, chosen = Path(directory), _kinds(kinds)
-        is_server = server == self.variable("inventory_hostname")
-        issued, files = [], {}
-        for kind in chosen:
-            issued += certificates.ensure(
-                store, kind, server if is_server else None, names, int(days), dry_run=self.check_mode
-            )
-            folder = store / kind.name
-            files[f"{kind.name}/ca.crt"] = folder / "ca.crt"
-            if is_server:
-                files |= {
-                    f"{kind.name}/server.{end}": folder / "hosts" / f"{server}.{end}"
-                    for end in ("crt", "key")
-                }
+        store, host = Path(directory), self.variable("inventory_hostname")
+        is_server, own = server == host, _kinds(client_kinds)
+        # Each file's name on the board, with its kind, the length of its chain, and whether it is a client's.
+        wanted = {f"{kind.name}/client": (kind, 1, True) for kind in own}
+        if is_server:
+            wanted |= {f"{kind.name}/server": (kind, 1, False) for kind in _kinds(kinds)}
+            wanted |= {
+                f"{kind.name}/server-{length}": (kind, int(length), False)
+                for name, lengths in chains.items()
+                for kind in _kinds([name])
+                for length in lengths
+                if int(length) != 1
+            }
+        ensure = functools.partial(certificates.ensure, store, days=int(days), dry_run=self.check_mode)
+        trusted = dict.fromkeys([*_kinds(kinds), *own])
+        issued = [path for kind in trusted if not is_server for path in ensure(kind, None, [])]
+        for kind, length, client in wanted.values():
+            issued += ensure(kind, host, [] if client else names, length=length, client=client)
         if self.check_mode and issued:
             return {"changed": True}
-        changed, _ = self.sync_tree(dest, files, mode=0o600 if is_server else 0o644)
+        files: dict[str, Path | bytes] = {
+            f"{kind.name}/ca.crt": store / kind.name / "ca.crt" for kind in trusted
+        }
+        for name, (kind, length, client) in wanted.items():
+            sent = certificates.chain(store, kind, host, length, client)
+            files[f"{name}.crt"] = b"".join(path.read_bytes() for path in sent)
+            files[f"{name}.key"] = sent[0].with_suffix(".key")
+        # A client's key is for the agent, which is not root.
+        group, mode = ("root", 0o600) if is_server else ("joulelab", 0o640) if own else ("root", 0o644)
+        changed, _ = self.sync_tree(dest, files, group, mode)
         return {"changed": changed or bool(issued), "issued": [str(path) for path in issued]}

@@ -1,0 +1,76 @@
+"""Running the lean client on the client board. It is started before the window, and waits."""
+
+import base64
+import os
+from typing import Any
+
+from joulelab.agent import sniffer
+from joulelab.agent.board import Board
+from joulelab.errors import LabError
+from joulelab.workloads.https.target import staged_clients, target
+
+PROGRAM = "/opt/joulelab/lean-client/program"
+KEPT = "load"
+_SETTINGS = {"ca.crt": "VerifyCAFile", "client.crt": "Certificate", "client.key": "PrivateKey"}
+
+
+def start(
+    board: Board,
+    where: dict[str, Any],
+    clients: int,
+    per_connection: int,
+    rate: float,
+    resume: bool,
+    verify_once: bool,
+    stall_s: float,
+) -> None:
+    aim = target(board, **where)
+    command = [
+        *(
+            PROGRAM,
+            "--clients",
+            staged_clients(board, clients),
+            "--threads",
+            str(len(os.sched_getaffinity(0))),
+        ),
+        *(
+            "--per-connection",
+            str(int(per_connection)),
+            "--rate",
+            str(float(rate)),
+            "--timeout",
+            str(int(stall_s)),
+        ),
+        *["--resume"] * bool(resume),
+        *["--verify-once"] * bool(verify_once),
+        *(f"--tls={_SETTINGS[name]}={path}" for name, path in aim.files.items()),
+        *(aim.address, str(aim.port), aim.path),
+    ]
+    board.spawn(KEPT, command, aim.environment)
+    if fault := board.converse(KEPT, patience_s=stall_s).get("fault", "it stood still"):
+        raise LabError(f"The client's first request failed: {fault}.")
+
+
+def load(board: Board, connections: int, patience_s: float) -> dict[str, Any]:
+    """`connections` for each client."""
+    return board.converse(KEPT, str(int(connections)), patience_s)
+
+
+def empty(board: Board) -> None:
+    """The program is already waiting when a window begins, so the harness is this call alone."""
+
+
+def report(board: Board) -> dict[str, Any]:
+    return board.converse(KEPT, "report", patience_s=30)
+
+
+def capture(board: Board, **settings: Any) -> str:
+    """One whole connection as a pcap file, in base64."""
+    settings |= {"clients": 1, "rate": 0}
+    start(board, **settings)
+    aim = target(board, **settings["where"])
+    with sniffer.Sniffer(board.interface, aim.address, aim.port) as sniffing:
+        load(board, 1, settings["stall_s"])
+    if report(board).get("successful") != settings["per_connection"]:
+        raise LabError("The request failed.")
+    return base64.b64encode(sniffing.pcap()).decode()
