@@ -78,9 +78,11 @@ lab_admin_user: lab
 ansible_user: "{{ lab_admin_user }}"
 ansible_ssh_private_key_file: "{{ lab_state_dir }}/ssh/id_ed25519"
 ansible_ssh_common_args: >-
-  -o StrictHostKeyChecking=yes
+  -o StrictHostKeyChecking=yes -o ServerAliveInterval=15 -o ServerAliveCountMax=6
   -o {{ ('UserKnownHostsFile="' ~ lab_state_dir ~ '/ssh/known_hosts" ~/.ssh/known_hosts') | quote }}
+mitogen_ssh_keepalive_interval: 15
+mitogen_ssh_keepalive_count: 6
 
 # Not choices: what playbooks/preflight.yml found, under names that every host can use.
-lab_plan: "{{ hostvars['localhost']['__plan'] }}"
-lab_claim: "{{ hostvars[groups['meters'][0]]['__claim'] }}"
+lab_plan: "{{ hostvars['localhost']['__plan'] | joulelab.lab.of_bench(inventory_hostname) }}"
+lab_claim: "{{ hostvars[lab_plan['bench']['meter']]['__claim'] }}"

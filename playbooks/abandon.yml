@@ -5,6 +5,11 @@
   hosts: meters
   become: true
   tasks:
+    - name: Copy each bench's part of a shared study
+      joulelab.lab.collect:
+        results: "{{ lab_results_dir }}"
+        name: "{{ abandon | default('') }}"
+
     - name: Fetch and close it
       joulelab.lab.fetch:
         results: "{{ lab_results_dir }}"

@@ -16,7 +16,7 @@
 
     - name: Refuse a board that differs from the lock  # noqa: run-once[task]
       joulelab.lab.match_lock:
-        hosts: "{{ lab_plan['bench']['boards'] }}"
+        meters: "{{ groups['meters'] }}"
       run_once: true
 
     - name: Hang up, so that nothing of Ansible's is left on a measured board
@@ -26,27 +26,42 @@
   hosts: meters
   become: true
   vars:
-    __study_id: "{{ __started['id'] | default(lab_claim['id']) }}"
+    __bench: "{{ lab_plan['bench']['name'] }}"
+    __study_id: "{{ __shared['id'] | default(__started['id']) | default(__claim['id']) }}"
   tasks:
     - name: Stop here under --check
       ansible.builtin.meta: end_play
       when: ansible_check_mode
 
+    - name: Share the runs among the benches  # noqa: run-once[task]
+      joulelab.lab.share:
+        plan: "{{ hostvars['localhost']['__plan'] }}"
+        results: "{{ lab_results_dir }}"
+      when: __bench is not none
+      run_once: true
+      register: __shared
+
     - name: Start the runner
       joulelab.lab.start:
         plan: "{{ lab_plan }}"
-        study_id: "{{ lab_claim['id'] }}"
-      when: lab_claim['next'] in ['start', 'resume']
+        study_id: "{{ __claim['id'] | default(none) }}"
+        shared_id: "{{ __shared['id'] | default(none) }}"
+        results: "{{ lab_results_dir }}"
+      when: __claim['next'] | default('start') in ['start', 'resume']
       register: __started
 
     - name: Watch the study (it goes on if you leave)
       joulelab.lab.watch:
         study_id: "{{ __study_id }}"
+        results: "{{ lab_results_dir }}"
+        bench: "{{ __bench }}"
+        lost: "{{ __started['lost'] | default('') }}"
 
     - name: Fetch the results
       joulelab.lab.fetch:
         results: "{{ lab_results_dir }}"
         study_id: "{{ __study_id }}"
+        bench: "{{ __bench }}"
       register: __fetched
 
     - name: Fail unless every run is ok

@@ -4,6 +4,10 @@
   hosts: meters
   become: true
   tasks:
+    - name: Copy each bench's part of a shared study
+      joulelab.lab.collect:
+        results: "{{ lab_results_dir }}"
+
     - name: Fetch every open study
       joulelab.lab.fetch:
         results: "{{ lab_results_dir }}"

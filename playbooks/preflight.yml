@@ -18,7 +18,7 @@
       ansible.builtin.import_role:
         name: joulelab.lab.virtual_lab
       vars:
-        virtual_lab_hosts: "{{ groups['virtual'] | select('in', __plan['jobs'].values() | flatten) | list }}"
+        virtual_lab_hosts: "{{ groups['virtual'] | select('in', __plan['bench_of']) | list }}"
       when: groups['virtual'] | default([]) | length > 0
 
 - name: Take hold of the bench
@@ -28,9 +28,22 @@
   tasks:
     - name: Reach the meter
       joulelab.lab.board_facts:
+        may_be_lost: "{{ __for_study | default(false) and lab_plan['bench']['name'] is not none }}"
+      when: "'joulelab_lost' not in ansible_facts"
 
     - name: Ask who holds the bench
       joulelab.lab.claim:
         plan: "{{ lab_plan if __for_study | default(false) else none }}"
         results: "{{ lab_results_dir }}"
+      when: "'joulelab_lost' not in ansible_facts"
       register: __claim
+
+- name: Find which of several benches answer
+  hosts: "{{ lookup('joulelab.lab.hosts', 'boards') }}"
+  become: true
+  any_errors_fatal: true
+  tasks:
+    - name: Reach the boards
+      joulelab.lab.board_facts:
+        may_be_lost: true
+      when: __for_study | default(false) and lab_plan['bench']['name'] is not none and 'joulelab' not in ansible_facts

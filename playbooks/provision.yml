@@ -84,6 +84,9 @@
 - name: Stage the smart home
   ansible.builtin.import_playbook: stage_smart_home.yml
 
+- name: Stage a command
+  ansible.builtin.import_playbook: stage_command.yml
+
 - name: Start the agents
   hosts: "{{ lookup('joulelab.lab.hosts', 'boards') }}"
   become: true

@@ -1,7 +1,10 @@
 """Writes that survive a kill or a power cut: a file is whole, or as it was before."""
 
+import fcntl
 import json
 import os
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 
 
@@ -28,3 +31,12 @@ def write_atomic(path: Path, data: bytes, mode: int = 0o644) -> None:
 
 def write_json(path: Path, value: object, mode: int = 0o644) -> None:
     write_atomic(path, (json.dumps(value, indent=2) + "\n").encode(), mode)
+
+
+@contextmanager
+def exclusive(folder: Path) -> Iterator[None]:
+    """Ansible works on several boards at once, each in a process of its own. One at a time has the folder."""
+    folder.mkdir(parents=True, exist_ok=True)
+    with (folder / ".lock").open("w") as held:
+        fcntl.flock(held, fcntl.LOCK_EX)
+        yield

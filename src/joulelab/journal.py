@@ -24,6 +24,10 @@ def _frame(body: bytes) -> bytes:
 _BODY_AT = _frame(b"").index(b"}")
 
 
+def encode(record: Record) -> bytes:
+    return _frame(json.dumps(record, separators=(",", ":")).encode())
+
+
 def read(path: Path, offset: int = 0) -> Iterator[tuple[Record, int]]:
     """Each whole record from a byte offset on, with the offset after it."""
     if not path.exists():
@@ -45,15 +49,16 @@ def read(path: Path, offset: int = 0) -> Iterator[tuple[Record, int]]:
 class Journal:
     """Open for appending. There must be no other writer."""
 
-    def __init__(self, path: Path) -> None:
+    def __init__(self, path: Path, whole_bytes: int = 0) -> None:
+        """The first `whole_bytes` are known to be whole records, and are not read again."""
         self.path = path
-        self.size = max((end for _, end in read(path)), default=0)
+        self.size = max((end for _, end in read(path, whole_bytes)), default=whole_bytes)
         self._descriptor = os.open(path, os.O_WRONLY | os.O_CREAT | os.O_APPEND, 0o644)
         os.ftruncate(self._descriptor, self.size)
         sync_directory(path.parent)
 
     def append(self, *records: Record) -> None:
-        data = b"".join(_frame(json.dumps(record, separators=(",", ":")).encode()) for record in records)
+        data = b"".join(map(encode, records))
         try:
             written = 0
             while written < len(data):

@@ -120,12 +120,23 @@ def with_docker_access(command: list[str]) -> list[str]:
     return ["sg", "docker", "-c", shlex.join(["sg", own, "-c", shlex.join(command)])]
 
 
-def main(job: str, *arguments: str) -> None:
-    command = list(arguments)
+def is_ready(job: str) -> bool:
+    return not missing(JOBS[job]) and (
+        "dockerd" not in JOBS[job] or (_docker_answers() and not _docker_refuses())
+    )
+
+
+def prepare(job: str, command: list[str]) -> list[str]:
+    """Returns the command as it must be run until the next login."""
     install(JOBS[job])
-    if "dockerd" in JOBS[job]:
-        start_docker()
-        command = with_docker_access(command)
+    if "dockerd" not in JOBS[job]:
+        return command
+    start_docker()
+    return with_docker_access(command)
+
+
+def main(job: str, *arguments: str) -> None:
+    command = prepare(job, list(arguments))
     os.environ["PATH"] = f"{Path(sys.executable).parent}:{os.environ['PATH']}:/usr/sbin:/sbin"
     os.execvp(command[0], command)
 

@@ -2,12 +2,15 @@
 
 import hashlib
 import itertools
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
 from joulelab.values import Value
 from joulelab.workloads import Configuration
+
+KIND = "bench_kind"
+"""The factor that unlike benches add to a study."""
 
 
 @dataclass(frozen=True)
@@ -20,6 +23,11 @@ class Run:
     block: tuple[Value, ...]
 
 
+def on_kinds(study: Mapping[str, Any], kinds: Collection[str]) -> Mapping[str, Any]:
+    """Each kind of bench runs the whole study."""
+    return {**study, "factors": {**study["factors"], KIND: list(kinds)}} if len(kinds) > 1 else study
+
+
 def configurations(study: Mapping[str, Any]) -> Iterator[dict[str, Value]]:
     """The study's factors crossed, less what it excludes."""
     for chosen in itertools.product(*study["factors"].values()):
@@ -30,7 +38,7 @@ def configurations(study: Mapping[str, Any]) -> Iterator[dict[str, Value]]:
             yield factors
 
 
-def _rank(*parts: object) -> bytes:
+def rank(*parts: object) -> bytes:
     """A shuffle by hash is the same on every Python, which random.shuffle does not promise."""
     return hashlib.sha256(repr(parts).encode()).digest()
 
@@ -40,9 +48,9 @@ def repetition(
 ) -> list[Run]:
     """Every configuration once: blocks in a shuffled order, and runs shuffled within each."""
     blocks = [tuple(factors[name] for name in block_factors if name in factors) for factors in crossed]
-    block_ranks = {block: _rank(seed, number, block) for block in set(blocks)}
+    block_ranks = {block: rank(seed, number, block) for block in set(blocks)}
     order = sorted(
-        range(len(crossed)), key=lambda index: (block_ranks[blocks[index]], _rank(seed, number, index))
+        range(len(crossed)), key=lambda index: (block_ranks[blocks[index]], rank(seed, number, index))
     )
     first = (number - 1) * len(crossed) + 1
     return [

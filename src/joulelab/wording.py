@@ -17,3 +17,7 @@ def space(count: float) -> str:
 def cell(value: object) -> str:
     """A factor's value as results and previews spell it."""
     return str(value).lower() if isinstance(value, bool) else str(value)
+
+
+def count(n: int, noun: str, plural: str = "") -> str:
+    return f"{n:,} {noun if n == 1 else plural or noun + 's'}"

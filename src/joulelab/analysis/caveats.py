@@ -15,6 +15,11 @@ def caveats(results: Results, items: list[Configuration]) -> list[str]:
         notes.append(f"These results are partial: the study's state was '{manifest.state}'.{why}")
     if (absent := (manifest.planned_runs or 0) - len(runs)) > 0:
         notes.append(f"runs.csv lacks {absent:,} of the {manifest.planned_runs:,} planned runs.")
+    notes += [
+        f"Bench {name} was lost, and its remaining runs were offered to those like it. {bench.reason}"
+        for name, bench in manifest.benches.items()
+        if bench.state == "lost"
+    ]
     if lacking := len({run.key for run in runs if run.status == UNSUPPORTED}):
         notes.append(f"Unsupported by its board, and so in no figure: {count(lacking, 'configuration')}.")
     if failures := Counter(run.status for run in runs if run.status not in ("ok", UNSUPPORTED)):

@@ -1,38 +1,32 @@
 """Rank the configurations that meet a need by the energy that they would use."""
 
+import math
 from collections import Counter, defaultdict
 from collections.abc import Callable
 from dataclasses import dataclass
 from statistics import fmean
 
 from joulelab.analysis import words
+from joulelab.analysis.advice import advice
 from joulelab.analysis.caveats import caveats
 from joulelab.analysis.configurations import RATE, Configuration, all_sides, configurations, group_by
+from joulelab.analysis.need import Need as Need
 from joulelab.analysis.results import Key, Results
 from joulelab.analysis.security import security_bits
 from joulelab.analysis.stats import ALPHA, Estimate, Sample, weighted_sum
 from joulelab.errors import LabError, suggest
+from joulelab.schedule import KIND
 from joulelab.study.findings import Value
 from joulelab.tls import MIN_SAFE_BITS
 
-SIZE, LOAD = "payload_bytes", "clients"
+TRAFFIC = SIZE, LOAD, PACE = "payload_bytes", "clients", "request_rate"
 """These describe the traffic. Every other factor is something to choose."""
-IDLE_FACTORS = ("server", "client", "board", "cpu_mhz", "power_save")
+IDLE_FACTORS = ("server", "client", "board", "cpu_mhz", "power_save", KIND)
 """Idle power depends on these, and on no other factor."""
 USUAL_PAYLOAD = 512
 PERIOD, PACED_SLACK = "period_ms", 1.02
 """A run with a period has a window a little longer than its periods, though it kept the pace."""
 Idle = Callable[[Configuration], Sample]
-
-
-@dataclass(frozen=True)
-class Need:
-    min_security: int = MIN_SAFE_BITS
-    payload_bytes: int | None = None
-    """None for the measured size that is nearest `USUAL_PAYLOAD`."""
-    rate: float = 1.0
-    side: str | None = None
-    battery_wh: float | None = None
 
 
 @dataclass(frozen=True)
@@ -48,6 +42,8 @@ class Candidate:
     """Requests a second at that load."""
     net: Sample
     idle: Sample
+    source: Configuration
+    """Whose runs the figures are from; of two sizes, the smaller."""
 
     def power(self, rate: float) -> Estimate:
         return weighted_sum([(1, self.idle), (rate, self.net)]).estimate()
@@ -81,6 +77,10 @@ def choose(results: Results, need: Need) -> Choice:
         raise LabError(
             "Primitives do different jobs, so they are not ranked. The report has each one's cost and safety."
         )
+    if results.manifest.study.workload == "command":
+        raise LabError(
+            "The lab knows no security level of your command, so it ranks none. The report has each cost."
+        )
     items = configurations(results)
     loaded = [item for item in items if RATE in item.samples]
     if not loaded:
@@ -89,15 +89,24 @@ def choose(results: Results, need: Need) -> Choice:
     payload = _payload(loaded, need.payload_bytes)
     idle = _idle(items, side)
     candidates, refused = [], Counter[str]()
-    for group in group_by(items, without=[SIZE, LOAD]):
+    for group in group_by(items, without=TRAFFIC):
+        allowed = [item for item in group if not need.rules_out(item.factors, results)]
         try:
-            candidates.append(_candidate(group, need, payload, side, idle))
+            if not allowed:
+                raise _Refused(need.rules_out(group[0].factors, results))
+            candidates.append(_candidate(allowed, need, payload, side, idle))
         except _Refused as reason:
             refused[str(reason)] += 1
     ranking = _rank(candidates, need.rate, None if results.modelled else need.battery_wh)
-    return Choice(
-        side, payload, ranking, dict(refused), _notes(results, need, candidates) + caveats(results, items)
-    )
+    notes = advice(results, items, ranking[0].candidate.source, side, need.rate) if ranking else []
+    notes += _notes(results, need, candidates) + caveats(results, items)
+    return Choice(side, payload, ranking, dict(refused), notes)
+
+
+def _pace(item: Configuration) -> float:
+    """The fixed rate of its runs. Infinite if they were flat out."""
+    rate = item.factors.get(PACE)
+    return math.inf if rate is None or isinstance(rate, str) else rate
 
 
 def _side(results: Results, need: Need) -> str:
@@ -160,13 +169,16 @@ def _candidate(
     if not blends:
         raise _Refused("no ok run at this payload size, or on both sides of it")
     # The lightest load that reached the rate is the nearest to the traffic that was asked about.
-    for blend in sorted(blends, key=lambda blend: blend[0][1].factors.get(LOAD, 0)):
+    for blend in sorted(blends, key=lambda blend: (_pace(blend[0][1]), blend[0][1].factors.get(LOAD, 0))):
         # It is the time a request takes, not the rate, that grows in step with its size.
         seconds = sum(weight / item.samples[RATE].mean for weight, item in blend)
-        if need.rate * seconds <= (PACED_SLACK if PERIOD in group[0].factors else 1):
+        reached = need.rate * seconds <= (PACED_SLACK if PERIOD in group[0].factors else 1)
+        if math.isfinite(pace := _pace(blend[0][1])):  # an ok run held it
+            seconds, reached = 1 / pace, need.rate <= pace
+        if reached:
             factors = blend[0][1].factors
             return Candidate(
-                factors={name: value for name, value in factors.items() if name not in (SIZE, LOAD)},
+                factors={name: value for name, value in factors.items() if name not in TRAFFIC},
                 security_bits=bits,
                 clients=factors.get(LOAD),
                 sizes=[int(item.factors[SIZE]) for _, item in blend if payload is not None],
@@ -174,6 +186,7 @@ def _candidate(
                 capacity=1 / seconds,
                 net=weighted_sum((weight, item.samples[f"{side}_net"]) for weight, item in blend),
                 idle=idle(blend[0][1]),
+                source=blend[0][1],
             )
     raise _Refused(f"never measured at {words.rate(need.rate)} or more")
 
@@ -234,9 +247,13 @@ def _notes(results: Results, need: Need, candidates: list[Candidate]) -> list[st
         )
     if not candidates:
         return notes
-    pace = "paced" if PERIOD in results.factors else "flat out"
+    paces = sorted({_pace(candidate.source) for candidate in candidates})
+    unlimited = "paced" if PERIOD in results.factors else "flat out"
+    pace = " or ".join(f"at {words.rate(each)}" if math.isfinite(each) else unlimited for each in paces)
     notes.append(
-        f"Extrapolated to your rate: the runs were {pace}, and power at {words.rate(need.rate)} is "
+        "The runs were at your rate."
+        if paces == [need.rate]
+        else f"Extrapolated to your rate: the runs were {pace}, and power at {words.rate(need.rate)} is "
         "taken as idle power plus that many times their net energy per request. A board that wakes, or "
         "changes its clock, for each request will differ."
     )

@@ -13,6 +13,7 @@ from joulelab.analysis.results import Key, Results
 from joulelab.analysis.stats import ALPHA, Estimate, Sample, ratio
 from joulelab.errors import LabError, suggest
 from joulelab.study.findings import Value
+from joulelab.workloads.https import design as https
 
 Pair = tuple[Configuration, Configuration]
 
@@ -131,6 +132,14 @@ def _matched_factors(a: Results, b: Results, ignore: Sequence[str]) -> list[str]
         if name not in known:
             raise LabError(f"There is no factor '{name}' to ignore. {suggest(name, known)}")
     names = [name for name in a.factors if name in b.factors and name not in ignore]
+    if a.manifest.study.workload == "https":
+        # Results from before a factor was added ran with its default.
+        for name in sorted((a.factors.keys() ^ b.factors.keys()) & https.DEFAULTS.keys() - {*ignore}):
+            if known[name] != [https.DEFAULTS[name]]:
+                raise LabError(
+                    f"One study sets {name}, and the other is from before that factor, so it had "
+                    f"{words.level(name, https.DEFAULTS[name])}. To compare across it, add --ignore {name}."
+                )
     for results in (a, b):
         if loose := [name for name in results.varied if name not in names]:
             raise LabError(

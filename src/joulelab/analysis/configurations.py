@@ -5,7 +5,7 @@ A metric is `requests_per_s`, an `each_` column, or `<side>_<name>`: `gross`, `n
 """
 
 from collections import defaultdict
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 
 from joulelab.analysis.results import EACH, TOTAL, Factors, Key, Results, Run
@@ -87,6 +87,10 @@ def matches(factors: Factors, where: Mapping[str, Value | list[Value]]) -> bool:
         cell(factors.get(name)) in map(cell, wanted if isinstance(wanted, list) else [wanted])
         for name, wanted in where.items()
     )
+
+
+def alike(one: Factors, other: Factors, *, but: Collection[str]) -> bool:
+    return all(value == other[name] for name, value in one.items() if name not in but)
 
 
 def group_by(items: Iterable[Configuration], *, without: Sequence[str]) -> list[list[Configuration]]:

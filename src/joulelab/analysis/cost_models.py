@@ -11,6 +11,7 @@ from joulelab.analysis.configurations import Configuration, configurations
 from joulelab.analysis.regression import Regression, Unidentified, regress
 from joulelab.analysis.results import Results
 from joulelab.errors import LabError
+from joulelab.schedule import KIND
 from joulelab.workloads.smart_home import design
 from joulelab.workloads.smart_home.suites import CIPHERS, CURVES
 
@@ -98,7 +99,11 @@ AGREEMENT = Model(
 
 def _board(results: Results, item: Configuration) -> Board:
     lab, is_node = results.manifest.model_extra or {}, item.factors["board"] == design.NODE
-    name = lab.get("places", {}).get(design.NODE if is_node else "client")
+    alike = (
+        each for each in results.manifest.benches.values() if item.factors.get(KIND, each.kind) == each.kind
+    )
+    places = next((each.places for each in alike), lab.get("places", {}))
+    name = places.get(design.NODE if is_node else "client")
     host = lab.get("hosts", {}).get(name, {})
     if is_node:
         # A node is measured only while it runs at the planned clock.

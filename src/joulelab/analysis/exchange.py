@@ -51,6 +51,8 @@ _FIN, _SYN, _RST, _ACK = 1, 2, 4, 16
 _CLIENT_HELLO, _SERVER_HELLO, _CLIENT_KEY_EXCHANGE = 1, 2, 16
 _CHANGE_CIPHER_SPEC, _APPLICATION_DATA = 20, 23
 _TLS13_ALERT_BYTES = 19
+_TLS13_FINISHED_BYTES = (53, 69)
+"""With SHA-256, and with SHA-384."""
 
 
 @dataclass(frozen=True)
@@ -144,7 +146,11 @@ def _tls12(client: list[Frame], server: list[Frame]) -> dict[str, list[Frame]]:
     request = [frame for frame in client if _APPLICATION_DATA in frame.records]
     return {
         "client_key_exchange_s": [frame for frame in client if _CLIENT_KEY_EXCHANGE in frame.handshakes],
-        "handshake_s": [frame for frame in server if _CHANGE_CIPHER_SPEC in frame.records],
+        # The server has the last word of a full handshake, and the client that of a resumed one.
+        "handshake_s": sorted(
+            (frame for frame in (*server, *client) if _CHANGE_CIPHER_SPEC in frame.records),
+            key=lambda frame: -frame.time,
+        ),
         "request_s": request,
         # A record shows only in the frame that ends it, which can be eleven frames after its first byte.
         "first_data_s": [f for f in server if f.payload and request and f.time >= request[0].time],
@@ -153,7 +159,9 @@ def _tls12(client: list[Frame], server: list[Frame]) -> dict[str, list[Frame]]:
 
 
 def _tls13(client: list[Frame], server: list[Frame]) -> dict[str, list[Frame]]:
-    """The client's first sealed record is its Finished. No first data: session tickets look just like it."""
-    sealed = [frame for frame in client for length in frame.sealed if length != _TLS13_ALERT_BYTES]
+    """The request follows the client's Finished. No first data: session tickets look just like it."""
+    records = [(frame, length) for frame in client for length in frame.sealed if length != _TLS13_ALERT_BYTES]
+    finished = next((at for at, (_, length) in enumerate(records) if length in _TLS13_FINISHED_BYTES), 0)
+    sealed = [frame for frame, _ in records[finished:]]
     data = [frame for frame in reversed(server) if set(frame.sealed) - {_TLS13_ALERT_BYTES}]
     return {"handshake_s": sealed, "request_s": sealed[1:], "last_data_s": data}

@@ -29,6 +29,15 @@ class Study(BaseModel):
     findings: list[Finding] = []
 
 
+class Bench(BaseModel):
+    model_config = ConfigDict(extra="allow")
+
+    kind: str
+    state: str
+    reason: str | None = None
+    places: dict[str, str] = {}
+
+
 class Manifest(BaseModel):
     model_config = ConfigDict(extra="allow")
 
@@ -44,6 +53,9 @@ class Manifest(BaseModel):
     unit: str = "request"
     inert_factors: list[str] = []
     """Those that have no effect on this lab's nodes."""
+    benches: dict[str, Bench] = {}
+    """Empty for a lone bench."""
+    bench_kinds: list[str] = []
 
     def flat(self) -> dict[str, str]:
         """Every setting as text, under a dotted name. The paper's figures are no setting."""

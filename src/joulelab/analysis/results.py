@@ -7,6 +7,7 @@ from pathlib import Path
 from joulelab.analysis.manifest import Manifest, read_manifest
 from joulelab.analysis.sheet import Row, Sheet
 from joulelab.errors import LabError
+from joulelab.schedule import KIND
 from joulelab.study.findings import Value
 
 Factors = Mapping[str, Value]
@@ -29,6 +30,7 @@ class Run:
     key: Key
     status: str
     detail: str
+    bench: str
     trace: str
     encoding: str
     values: dict[str, float]
@@ -68,10 +70,13 @@ def load(folder: Path) -> Results:
     manifest = read_manifest(folder)
     factors = dict(manifest.study.factors)
     factors |= {name: [value] for name, value in manifest.defaults.items() if name not in factors}
+    if len(manifest.bench_kinds) > 1:
+        factors[KIND] = list(manifest.bench_kinds)
     path = folder / "runs.csv"
     if not path.is_file():
         raise LabError(f"{folder} has no runs.csv. Fetch the results again, or copy the whole folder.")
-    sheet = Sheet(path, [*_REQUIRED, *(name for name, levels in factors.items() if len(levels) > 1)])
+    varied = (name for name, levels in factors.items() if len(levels) > 1)
+    sheet = Sheet(path, [*_REQUIRED, *varied, *["bench"] * bool(manifest.benches)])
     sides = _sides(sheet)
     boards = [
         c.removesuffix("_cpu_s") for c in sheet.columns if c.endswith("_cpu_s") and "_foreign_" not in c
@@ -89,7 +94,7 @@ def load(folder: Path) -> Results:
     lines: dict[tuple[Key, int] | int, int] = {}
     source: str | None = manifest.energy_source
     for row in sheet:
-        run = _run(row, factors, optional)
+        run = _run(row, factors, optional, list(manifest.benches))
         for identity in (run.number, (run.key, run.repetition)):
             if (first := lines.setdefault(identity, row.line)) != row.line:
                 raise row.error(
@@ -113,7 +118,7 @@ def _sides(sheet: Sheet) -> list[str]:
     return sides
 
 
-def _run(row: Row, factors: dict[str, list[Value]], optional: list[str]) -> Run:
+def _run(row: Row, factors: dict[str, list[Value]], optional: list[str], benches: list[str]) -> Run:
     if not (status := row.text("status").lower()):
         raise row.error("status is empty. Is the file cut short, or is this row a note or a sum?")
     values = {}
@@ -131,6 +136,7 @@ def _run(row: Row, factors: dict[str, list[Value]], optional: list[str]) -> Run:
         ),
         status=status,
         detail=row.text("detail"),
+        bench=str(row.level("bench", benches)) if benches else "",
         trace=row.text("trace"),
         encoding=row.text("encoding").lower(),
         values=values,

@@ -7,6 +7,7 @@ from joulelab.analysis.configurations import RATE
 from joulelab.analysis.results import EACH, TOTAL, Factors, Results
 from joulelab.analysis.stats import Estimate
 from joulelab.study.findings import Value
+from joulelab.wording import count as count
 
 _ACRONYMS = ("tls", "mpi", "sha", "aes", "nist")
 _PREFIXES = ((1.0, ""), (1e-3, "m"), (1e-6, "µ"), (1e-9, "n"))
@@ -27,6 +28,8 @@ def level(factor: str, value: Value) -> str:
         return size(value)
     if factor == "cpu_mhz":
         return f"{value} MHz"
+    if factor == "request_rate":
+        return "flat out" if isinstance(value, str) else f"{value:g} a second"
     return "plain HTTP" if (factor, value) == ("certificate", "none") else str(value)
 
 
@@ -37,6 +40,12 @@ def setting(factor: str, value: Value) -> str:
         return {0: "idle", 1: "1 client"}.get(int(value), f"{text} clients")
     if (factor, value) == ("cipher", "none"):
         return "cipher none"
+    if factor == "requests_per_connection":
+        return f"{count(int(value), 'request')} a connection"
+    if factor == "handshake":
+        return {"ticket": "full handshake with tickets", "resumed": "resumed session"}.get(
+            text, "full handshake"
+        )
     if factor == "tls_version":
         return f"TLS {text}"
     if factor == "client" or (factor, value) == ("server", "node"):
@@ -44,7 +53,7 @@ def setting(factor: str, value: Value) -> str:
     if factor.endswith(("_mpi", "_sha", "_aes")) and text not in ("on", "off"):
         return f"{title(factor)} for {text}"
     alone = ("server", "primitive", "operation", "certificate", "cipher", "payload_bytes", "cpu_mhz")
-    return text if factor in alone else f"{title(factor)} {text}"
+    return text if factor in (*alone, "request_rate") else f"{title(factor)} {text}"
 
 
 def title(factor: str) -> str:
@@ -75,9 +84,8 @@ def metric_name(metric: str, results: Results) -> str:
     if metric == RATE:
         return "requests a second"
     if metric.startswith(EACH):
-        return metric.removeprefix(EACH).removesuffix("_s").replace("_", " ") + " time" * metric.endswith(
-            "_s"
-        )
+        name = metric.removeprefix(EACH).removesuffix("_s").removesuffix("_us")
+        return name.replace("_", " ") + " time" * metric.endswith(("_s", "_us"))
     side, _, name = metric.rpartition("_")
     if name == "cpu":
         return f"{' + '.join(results.boards) if side == TOTAL else side} CPU time per request"
@@ -102,6 +110,11 @@ def with_interval(estimate: Estimate, digits: int = 3) -> str:
     return f"{text} ({number(estimate.low, digits)} to {number(estimate.high, digits)})"
 
 
+def signed(estimate: Estimate) -> str:
+    value, low, high = ("+" * (x > 0) + number(x) for x in (estimate.value, estimate.low, estimate.high))
+    return f"{value} ({low} to {high})" if estimate.has_interval else value
+
+
 def change(ratio: Estimate) -> str:
     """A ratio as a change in per cent."""
     if math.isnan(ratio.value):
@@ -121,7 +134,3 @@ def prefix(typical: float) -> tuple[float, str]:
 
 def rate(per_second: float) -> str:
     return f"{per_second:g} request{'' if per_second == 1 else 's'} a second"
-
-
-def count(n: int, noun: str) -> str:
-    return f"{n:,} {noun}{'' if n == 1 else 's'}"

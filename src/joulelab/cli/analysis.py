@@ -96,11 +96,22 @@ def choose(
     battery_wh: Annotated[
         float | None, typer.Option(help="Battery capacity in Wh, which is mAh × volts ÷ 1000.")
     ] = None,
+    post_quantum: Annotated[
+        str | None,
+        typer.Option(
+            metavar="exchange|all", help="What must be post-quantum: the key exchange, or signatures too."
+        ),
+    ] = None,
+    where: Annotated[
+        list[str] | None,
+        typer.Option(metavar="FACTOR=VALUE", help="Only these, such as handshake=full. Repeatable."),
+    ] = None,
     as_json: AsJson = False,
 ) -> None:
     """Rank the safe configurations that meet a need by their energy."""
     from joulelab.analysis import choose as choosing
     from joulelab.analysis import terminal
+    from joulelab.analysis.need import QUANTUM_SAFE, Need, read_where
     from joulelab.analysis.results import load
 
     _require("--rate", rate)
@@ -109,8 +120,11 @@ def choose(
         size = None if payload is None else int(values.size(0, 2**40)(payload))
     except ValueError as error:
         raise LabError(f"--payload: {error}") from None
-    need = choosing.Need(min_security, size, rate, side and side.lower(), battery_wh)
+    if (post_quantum := post_quantum and post_quantum.lower()) not in (None, *QUANTUM_SAFE):
+        raise LabError(f"--post-quantum takes {' or '.join(QUANTUM_SAFE)}, not '{post_quantum}'.")
     loaded = load(results)
+    only = read_where(where or (), loaded)
+    need = Need(min_security, size, rate, side and side.lower(), battery_wh, post_quantum, only)
     choice = choosing.choose(loaded, need)
     (terminal.choice_json if as_json else terminal.choice)(choice, need, loaded)
     if not choice.ranking:

@@ -14,15 +14,17 @@ if TYPE_CHECKING:
     from joulelab.study.plan import Plan
 
 SHOWN_RUNS = 30
+MAX_BENCHES = 1000
 
 
-def _as_json(planned: "Plan") -> str:
+def _as_json(planned: "Plan", bench_of: dict[int, int]) -> str:
     runs = [
         {
             "run": run.number,
             "repetition": run.repetition,
             "configuration": run.configuration,
             "factors": run.factors,
+            **({"bench": bench_of[run.number]} if bench_of else {}),
         }
         for run in planned.runs()
     ]
@@ -85,9 +87,12 @@ def plan(
     settings: Annotated[
         list[str] | None, typer.Option("--set", metavar="KEY=VALUE", help="Override a setting or factor.")
     ] = None,
+    benches: Annotated[
+        int, typer.Option(min=1, max=MAX_BENCHES, help="Share the runs among so many like benches.")
+    ] = 1,
 ) -> None:
     """Check a study, and show its run table with estimates of time and disk space."""
-    from joulelab.study import document
+    from joulelab.study import document, shares
     from joulelab.study.plan import Plan
 
     overrides = {}
@@ -96,10 +101,21 @@ def plan(
         if not equals:
             raise LabError(f"--set takes KEY=VALUE, such as repetitions=1, not '{setting}'.")
     planned = Plan.from_file(document.find(study, Path.cwd()), overrides)
+    dealt = shares.deal(planned.runs(), benches, planned.study.seed) if benches > 1 else []
     if as_json:
-        print(_as_json(planned))
-    else:
-        _show(planned, every_run)
+        print(_as_json(planned, {run.number: bench for bench, share in enumerate(dealt, 1) for run in share}))
+        return
+    _show(planned, every_run)
+    if used := [share for share in dealt if share]:
+        least, most = min(map(len, used)), max(map(len, used))
+        longest_s = max(map(planned.estimated_s, used))
+        each = f"{least} or " * (least < most) + wording.count(most, "run")
+        print(
+            f"On {wording.count(len(used), 'bench', 'benches')}: {each} each, {wording.duration(longest_s)}. "
+            f"Each has every factor's values in proportion, to within {shares.imbalance(used):.1f} runs."
+        )
+        if spare := benches - len(used):
+            print(f"The other {spare} stand by: smaller shares could not hold every value of a factor.")
 
 
 def register(app: typer.Typer) -> None:

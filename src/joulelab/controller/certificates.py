@@ -1,6 +1,5 @@
 """The certificate sets: for each kind a CA, and below it certificates for servers and clients."""
 
-import fcntl
 import ipaddress
 import itertools
 import re
@@ -16,7 +15,7 @@ from joulelab import tls
 from joulelab.controller import signing
 from joulelab.controller.signing import Subject
 from joulelab.errors import LabError
-from joulelab.files import write_atomic, write_json
+from joulelab.files import exclusive, write_atomic, write_json
 
 CA_DAYS = 7300
 BACKDATED = timedelta(days=1)
@@ -127,10 +126,8 @@ def ensure(
     steps = [(path, wanted[path], issuer) for path, issuer in zip(wanted, [None, *wanted], strict=False)]
     if dry_run:
         return [step[0] for step in itertools.dropwhile(lambda step: _is_right(kind, *step), steps)]
-    folder.mkdir(parents=True, exist_ok=True)
     issued = []
-    with (folder / ".lock").open("w") as lock:
-        fcntl.flock(lock, fcntl.LOCK_EX)
+    with exclusive(folder):
         for step in steps:
             if not _is_right(kind, *step):
                 _issue(kind, *step)

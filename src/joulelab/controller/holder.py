@@ -35,12 +35,14 @@ def is_dead(holder: Mapping[str, Any], me: Mapping[str, Any]) -> bool:
     return False
 
 
-def differences(then: object, now: object, path: str = "") -> Iterator[str]:
+def differences(
+    then: object, now: object, path: str = "", words: tuple[str, str] = ("was", "and is now")
+) -> Iterator[str]:
     if isinstance(then, Mapping) and isinstance(now, Mapping):
         for key in dict.fromkeys([*then, *now]):
-            yield from differences(then.get(key), now.get(key), f"{path}.{key}" if path else str(key))
+            yield from differences(then.get(key), now.get(key), f"{path}.{key}" if path else str(key), words)
     elif then != now:
-        yield f"{path} was {str(then)[:80]}, and is now {str(now)[:80]}"
+        yield f"{path} {words[0]} {str(then)[:80]}, {words[1]} {str(now)[:80]}"
 
 
 def refuse_if_changed(study: str, what: str, then: Mapping[str, Any], now: Mapping[str, Any]) -> None:

@@ -35,7 +35,10 @@ def host_of(groups: Mapping[str, Sequence[str]], group: str, index: int = 0) -> 
             f"The inventory has no {group.removesuffix('s')}: its group '{group}' needs a host.{hint}"
         )
     if len(hosts) > 1 and group != "nodes":
-        raise LabError(f"The group '{group}' has {len(hosts)} hosts ({', '.join(hosts)}). A bench has one.")
+        raise LabError(
+            f"The group '{group}' has {len(hosts)} hosts ({', '.join(hosts)}). A bench has one. "
+            "For several benches, give each host its own bench's name in lab_bench."
+        )
     if len(hosts) <= index:
         raise LabError(
             "The study has a node at both ends, and the inventory has one. Add -e study_client=siege."
@@ -85,6 +88,11 @@ def bench(
         "boards": linux[1:],
         "nodes": list(nodes),
         "sides": list(sides),
+        "power_models": {
+            place: [model.idle_w, model.core_w, model.cores]
+            for place, channel in measuring.items()
+            if (model := channel.emulate)
+        },
         **_metering(measuring, sides, {place: hosts[place] for place in playing}),
     }
 

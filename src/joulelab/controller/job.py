@@ -1,6 +1,7 @@
 """The job that the runner is given: the study, how to reach the bench, and what the lab was."""
 
 import importlib.metadata
+import json
 import shutil
 from collections.abc import Mapping
 from datetime import UTC, datetime
@@ -15,10 +16,11 @@ SPACE_MARGIN = 1.5
 
 
 def commit() -> str | None:
-    """The checkout's commit, with `-dirty` if it has changes. None for an installed package."""
+    """The checkout's commit, with `-dirty` if it has changes; or the one installed from a git URL."""
     checkout = Path(joulelab.__file__).resolve().parents[2]
     if not (checkout / ".git").exists() or not shutil.which("git"):
-        return None
+        origin = json.loads(importlib.metadata.distribution("joulelab").read_text("direct_url.json") or "{}")
+        return str(origin["vcs_info"]["commit_id"]) if "vcs_info" in origin else None
     try:
         return commands.run(
             "git", "describe", "--always", "--dirty", "--abbrev=40", "--exclude=*", cwd=checkout

@@ -1,6 +1,7 @@
 """The lab as a job describes it, from Ansible's host variables."""
 
 import hashlib
+import json
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
@@ -55,7 +56,7 @@ def describe(plan: Mapping[str, Any], hosts: Hosts) -> dict[str, Any]:
     files = payloads.ensure(
         Path(seen["lab_state_dir"], "payloads"), staged["payload_bytes"], seen["lab_payload_seed"]
     )
-    return {
+    lab = {
         "energy_source": bench["energy_source"],
         **{key: bench[key] for key in ("sides", "metered", "places", "channels")},
         **{key: plan[key] for key in ("block_factors", "unit")},
@@ -67,10 +68,15 @@ def describe(plan: Mapping[str, Any], hosts: Hosts) -> dict[str, Any]:
         | nodes["hosts"],
         "certificates": issued,
         "payloads": {path.stem: hashlib.sha256(path.read_bytes()).hexdigest() for path in files.values()},
+        "files": {
+            name: hashlib.sha256(Path(plan["folder"], name).read_bytes()).hexdigest()
+            for name in staged.get("files", ())
+        },
         "payload_seed": int(seen["lab_payload_seed"]),
         "lock": record.matched(hosts, bench["boards"]).model_dump(),
         "board_code_sha256": boardside.digest(),
     }
+    return dict(json.loads(json.dumps(lab)))  # so that it compares with what a bench has stored
 
 
 def connections(plan: Mapping[str, Any], hosts: Hosts) -> dict[str, Any]:

@@ -4,7 +4,7 @@ import json
 from pathlib import Path
 from typing import Any
 
-from joulelab.files import write_atomic
+from joulelab.files import exclusive, write_atomic
 
 _FRAME = '{"d":[],"n":""}'
 
@@ -42,7 +42,8 @@ def ensure(cache: Path, sizes: list[int], seed: int) -> dict[str, Path]:
     """The file for each size, by the name that it is served under."""
     folder = cache / f"seed-{seed}"
     folder.mkdir(parents=True, exist_ok=True)
-    for size in sizes:
-        if not (path := folder / f"{size}.json").exists():
-            write_atomic(path, generate(size, seed))
+    with exclusive(cache):
+        for size in sizes:
+            if not (path := folder / f"{size}.json").exists():
+                write_atomic(path, generate(size, seed))
     return {f"{size}.json": folder / f"{size}.json" for size in sizes}

@@ -15,9 +15,10 @@ def line(status: Mapping[str, Any]) -> str:
     parts = [status["state"], count]
     if status["failed"]:
         parts.append(f"{status['failed']:,} not ok")
-    if status["state"] == "running" and status["left_s"]:
+    if status["state"].startswith("running") and status["left_s"]:
         parts.append(f"about {wording.duration(status['left_s'])} left")
-    return f"{status['id']}: {', '.join(parts)}. {status.get('reason', '')}".strip()
+    where = f" on bench {status['bench']}" if status.get("bench") else ""
+    return f"{status['id']}{where}: {', '.join(parts)}. {status.get('reason', '')}".strip()
 
 
 def problems(status: Mapping[str, Any], summary: Summary) -> list[str]:

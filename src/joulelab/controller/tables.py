@@ -21,7 +21,8 @@ class Summary:
     statuses: Counter[str] = field(default_factory=Counter)
     examples: dict[str, str] = field(default_factory=dict)
     """For each failing status, the first run that had it and why."""
-    sensors: dict[str, Any] = field(default_factory=dict)
+    sensors: dict[str | None, dict[str, Any]] = field(default_factory=dict)
+    """By bench. A lone bench has no name."""
 
 
 def cell(value: object) -> str:
@@ -77,7 +78,7 @@ def write(folder: Path, job: Mapping[str, Any]) -> Summary:
             summary.statuses[row["status"]] += 1
             if row["status"] not in ("ok", UNSUPPORTED):
                 summary.examples.setdefault(row["status"], f"run {row['run']}: {row['detail']}")
-    summary.sensors = next((record["sensors"] for record in records("sensors")), {})
+    summary.sensors = {record.get("bench"): record["sensors"] for record in records("sensors")}
     _write(folder / "attempts.csv", columns, (record["row"] for record in records("attempt")))
     _write(
         folder / "runs.csv",
@@ -85,5 +86,9 @@ def write(folder: Path, job: Mapping[str, Any]) -> Summary:
         (_published(each["row"]) for each in records("attempt") if each["final"]),
     )
     idles = [record["row"] for record in records("idle") if not record["marks"]]
-    _write(folder / "idle.csv", idles[0] if idles else ["idle", "repetition"], idles)
+    _write(
+        folder / "idle.csv",
+        dict.fromkeys(name for row in idles for name in row) or ["idle", "repetition"],
+        idles,
+    )
     return summary

@@ -1,6 +1,5 @@
 """Building a variant of the firmware with PlatformIO, once. A build is known by a hash of all its inputs."""
 
-import fcntl
 import hashlib
 import json
 import os
@@ -13,6 +12,7 @@ from pathlib import Path
 from typing import Any
 
 from joulelab.errors import LabError
+from joulelab.files import exclusive
 from joulelab.firmware import mbedtls
 
 PROJECT = Path(__file__).with_name("project")
@@ -69,9 +69,7 @@ class Builder:
         return self.cache / digest.hexdigest()[:16]
 
     def ensure(self, environment: str, variant: Variant, parts: list[str]) -> Path:
-        self.cache.mkdir(parents=True, exist_ok=True)
-        with (self.cache / ".lock").open("w") as lock:
-            fcntl.flock(lock, fcntl.LOCK_EX)
+        with exclusive(self.cache):
             settings = {} if environment in ESP_IDF else self._environment(variant)
             folder = self.folder(environment, variant)
             if not folder.exists():

@@ -29,12 +29,15 @@ def sections(page: Page) -> list[Section]:
     ]
     if (
         page.results.manifest.study.workload.endswith("https")
-        and "siege" in page.results.factors.get("client", ["siege"])
+        and all("siege" in page.results.factors.get(name, ["siege"]) for name in ("client", "load_client"))
         and page.sides != ["server"]
     ):
         energy.append(
-            "The client's energy includes siege's own work: it builds a TLS context for each connection."
+            "The client's energy includes siege's own work: it builds a TLS context for each connection. "
+            "It leaves out the check of the certificate's chain, which siege does not make."
         )
+    if "once" in page.results.factors.get("chain_check", []):
+        energy.append("With chain check once, the client's energy leaves out the signatures on certificates.")
     return [
         Section("energy", "Energy", energy),
         throughput,

@@ -9,19 +9,25 @@ from plotly.offline import get_plotlyjs  # type: ignore[import-untyped]
 from joulelab.analysis.caveats import caveats
 from joulelab.analysis.configurations import configurations
 from joulelab.analysis.packets import read_captures
+from joulelab.analysis.post_quantum import upgrades
 from joulelab.analysis.results import load
+from joulelab.analysis.reuse import reuses
 from joulelab.analysis.verdicts import judge
 from joulelab.files import write_atomic
 from joulelab.report import (
+    benches,
     compression,
     costs,
     ecdsa,
     lab,
+    latency,
     nodes,
     packets,
     paper,
+    post_quantum,
     power,
     primitives,
+    reuse,
     smart_home,
     summary,
 )
@@ -38,17 +44,22 @@ def build(folder: Path, output: Path, traces: Sequence[int] = ()) -> list[str]:
     traced = power.traces(page, traces)
     captures, packet_notes = read_captures(folder)
     judgements = judge(results, items, captures)
+    upgraded, reused = upgrades(results, items, captures), reuses(items)
     sections = [
+        post_quantum.section(page, upgraded),
+        reuse.section(page, reused),
         *primitives.sections(page),
         *costs.sections(page),
         ecdsa.section(page),
         compression.section(page),
+        latency.section(page),
         nodes.section(page),
         *smart_home.sections(page),
         paper.section(page, judgements),
         packets.section(page, captures, packet_notes),
         traced,
         power.drift(page),
+        benches.section(page),
         lab.failures(page),
         lab.manifest(page),
     ]
@@ -65,6 +76,7 @@ def build(folder: Path, output: Path, traces: Sequence[int] = ()) -> list[str]:
         results=results,
         summary=summary.summarise(page),
         sensor_error=summary.sensor_error(results),
+        headlines=[*post_quantum.headlines(page, upgraded), *reuse.headlines(page, reused)],
         tally=paper.tally(judgements),
         notes=notes,
         sections=[section for section in sections if section.blocks],

@@ -37,8 +37,9 @@ def section(page: Page, captures: Mapping[int, Capture], notes: list[str]) -> Se
     for item, capture in captured:
         page.row("packets", item.factors, _cells(capture))
     blocks: list[str | View | Table] = [
-        "One extra request of each configuration, captured on the client outside any measured window. "
-        "Bytes are whole Ethernet frames. Times are those of that one exchange, so they have no interval.",
+        "One extra connection of each configuration, with all of its requests, captured on the client "
+        "outside any measured window. Bytes are whole Ethernet frames. Times are those of that one exchange, "
+        "so they have no interval.",
         page.view("packet-sizes", "table", "Bytes and frames of one exchange", "packets", list(_SIZES)),
         page.view(
             "packet-phases",

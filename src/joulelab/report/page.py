@@ -14,6 +14,7 @@ from joulelab.analysis import words
 from joulelab.analysis.configurations import RATE, Configuration, all_sides
 from joulelab.analysis.results import Factors, Results
 from joulelab.analysis.stats import Estimate
+from joulelab.schedule import KIND
 from joulelab.study.findings import Value
 
 MAX_SERIES = 12
@@ -23,6 +24,8 @@ USUAL: dict[str, Value] = {
     "gzip": False,
     "certificate": "rsa2048",
     "cpu_mhz": 240,
+    "handshake": "full",
+    "requests_per_connection": 1,
 }
 """Where a report starts from, if the study has these values."""
 
@@ -152,6 +155,7 @@ class Page:
                 if math.prod(map(len, selected.values())) > MAX_SERIES and name not in (
                     "certificate",
                     "primitive",
+                    KIND,
                 ):
                     selected[name] = [self.reference.factors[name]]
         return selected

@@ -38,6 +38,9 @@ class Attempts:
         self._job, self._bench, self._session, self._record = job, bench, session, record
         self._method = job["study"]["method"]
         self._cast = workloads.load(job["study"]["workload"]).cast
+        self._among = {"bench": job["bench"]} if "bench" in job else {}
+        self._prefix = f"{job['bench']}-" if "bench" in job else ""
+        """Of its traces' names, as all benches' go in one folder."""
         self._block: object = None
         self._baseline: figures.Baseline | None = None
         self._last_window_ended = time.monotonic()
@@ -54,6 +57,7 @@ class Attempts:
             "repetition": run.repetition,
             "configuration": run.configuration,
             **run.factors,
+            **self._among,
             "attempt": ledger.attempts(run.number) + 1,
             "started_utc": datetime.now(UTC).isoformat(timespec="seconds"),
             "lengthened": task.multiple,
@@ -98,7 +102,7 @@ class Attempts:
             "elapsed_s": self._record.elapsed_s(window.began),
             "settle_s": self._waited_s,
             "overhead_s": window.began - self._last_window_ended - self._waited_s,
-            "trace": f"{run.number:06d}-{row['attempt']}",
+            "trace": f"{self._prefix}{run.number:06d}-{row['attempt']}",
         }
         self._last_window_ended, self._waited_s = window.ended, 0.0
         extras["files"] = trace_files(row["trace"], window)
@@ -142,12 +146,12 @@ class Attempts:
             idle = self._window(functools.partial(time.sleep, self._method["idle_s"]))
             self._waited_s += idle.duration_s
             number = self._record.ledger.idles + 1
-            row = {"idle": number, "repetition": run.repetition}
+            row = {"idle": number, **self._among, "repetition": run.repetition}
             row |= {name: run.factors[name] for name in self._job["block_factors"] if name in run.factors}
             details = {
                 "elapsed_s": self._record.elapsed_s(idle.began),
                 "energy_source": self._job["lab"]["energy_source"],
-                "trace": f"idle-{number:04d}",
+                "trace": f"{self._prefix}idle-{number:04d}",
             }
             files = trace_files(details["trace"], idle)
             self._bench.refuse_low_idle(idle.traces, idle.span)

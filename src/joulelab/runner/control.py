@@ -69,7 +69,10 @@ class Control:
             os.chown(path, owner.st_uid, owner.st_gid)
 
     def start(self, holder: dict[str, Any], study_id: str, connections: dict[str, Any]) -> None:
-        """`connections` replaces the job's addresses and power-cycle commands, which may have changed."""
+        """`connections` replaces the job's addresses and power-cycle commands, which may have changed.
+
+        It also has the `share` of a bench among several, which grows when another is lost.
+        """
         self._refuse_if_held(holder)
         store = self._store
         job = store.job(study_id)
@@ -77,6 +80,7 @@ class Control:
             path = store.folder(study_id) / "job.json"
             write_json(path, job | connections, 0o640)
             os.chown(path, store.root.stat().st_uid, store.root.stat().st_gid)
+        store.finished(study_id).unlink(missing_ok=True)
         write_atomic(store.current, study_id.encode())
         write_atomic(store.wanted, b"")
         store.progress.unlink(missing_ok=True)
@@ -91,7 +95,8 @@ class Control:
     def job(self, study_id: str) -> dict[str, Any]:
         """What may be published of it."""
         job = self._store.job(study_id)
-        return {key: job[key] for key in ("id", "study", "defaults", "lab", "about")}
+        among = ("block_factors", "bench", "kind", "kinds", "share") if "bench" in job else ()
+        return {key: job[key] for key in ("id", "study", "defaults", "lab", "about", *among)}
 
     def read(self, study_id: str, offset: int) -> dict[str, Any]:
         """The next records of a journal, with the files that they name."""
@@ -159,7 +164,10 @@ class Control:
             "id": study_id,
             "state": state,
             "holder": job["holder"],
-            "planned_runs": job["about"]["planned_runs"],
+            "bench": job.get("bench"),
+            "planned_runs": max(len(job["share"]), progress["ended"])
+            if "share" in job
+            else job["about"]["planned_runs"],
         }
 
 

@@ -1,11 +1,11 @@
 """What the journal says so far. The runner keeps no other state, so a restart loses nothing."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator, Mapping
 from pathlib import Path
 from typing import Any
 
-from joulelab import journal
+from joulelab import journal, schedule
 from joulelab.runner import precision
 from joulelab.workloads import UNSUPPORTED
 
@@ -63,6 +63,23 @@ class Ledger:
         return status in ("ok", UNSUPPORTED) or bool(
             seen.total() - seen[SHORT] - seen[INTERRUPTED] + 1 >= method["attempts"]
         )
+
+    def pending(self, job: Mapping[str, Any]) -> Iterator[schedule.Run]:
+        """The runs still to make, in order. Past the study's repetitions, only those not yet precise.
+
+        One bench of several makes its `share`. The controller, which sees all of them, judges precision.
+        """
+        study, method = job["study"], job["study"]["method"]
+        crossed = list(schedule.configurations(schedule.on_kinds(study, job.get("kinds", ()))))
+        percent, share = method["precision_percent"], set(job.get("share", ()))
+        for number in range(1, 1 + (method["max_repetitions"] if percent else study["repetitions"])):
+            for run in schedule.repetition(crossed, job["block_factors"], study["seed"], number):
+                if "share" in job:
+                    needed = run.number in share
+                else:
+                    needed = number <= study["repetitions"] or not self.is_precise(run.configuration, percent)
+                if needed and run.number not in self.ended:
+                    yield run
 
     def is_precise(self, configuration: int, percent: float) -> bool:
         sides = self._costs[configuration].values()

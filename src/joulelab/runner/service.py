@@ -5,7 +5,7 @@ import errno
 import itertools
 import logging
 import time
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 from typing import Any
 
 from joulelab import estimates, schedule, workloads
@@ -20,18 +20,6 @@ from joulelab.runner.store import Store
 log = logging.getLogger(__name__)
 
 
-def pending(job: Mapping[str, Any], ledger: Ledger) -> Iterator[schedule.Run]:
-    """The runs still to make, in order. Past the study's repetitions, only those that are not yet precise."""
-    study, method = job["study"], job["study"]["method"]
-    crossed = list(schedule.configurations(study))
-    percent = method["precision_percent"]
-    for number in range(1, 1 + (method["max_repetitions"] if percent else study["repetitions"])):
-        for run in schedule.repetition(crossed, job["block_factors"], study["seed"], number):
-            needed = number <= study["repetitions"] or not ledger.is_precise(run.configuration, percent)
-            if needed and run.number not in ledger.ended:
-                yield run
-
-
 class _Progress:
     """Time left is the estimate for the runs to come, scaled by how far off it has been so far."""
 
@@ -39,7 +27,7 @@ class _Progress:
         self._store, self._job, self._ledger = store, job, ledger
         self._workload = workloads.load(job["study"]["workload"])
         planned = itertools.takewhile(
-            lambda run: run.repetition <= job["study"]["repetitions"], pending(job, ledger)
+            lambda run: "share" in job or run.repetition <= job["study"]["repetitions"], ledger.pending(job)
         )
         self._left_s = sum(map(self._estimate_s, planned))
         self._done_s, self._began = 0.0, time.monotonic()
@@ -76,7 +64,7 @@ def _carry_out(store: Store, job: Mapping[str, Any]) -> None:
     session = workloads.load(job["study"]["workload"]).session(bench.agents, job)
     attempts = Attempts(job, bench, session, record)
     try:
-        for run in pending(job, ledger):
+        for run in ledger.pending(job):
             while run.number not in ledger.ended:
                 if not store.wanted.exists():
                     return

@@ -12,7 +12,7 @@ from joulelab import workloads
 from joulelab.errors import LabError, suggest
 from joulelab.study import document
 from joulelab.study.findings import Finding, Paper
-from joulelab.study.model import Method, Study
+from joulelab.study.model import Command, Method, Study
 from joulelab.values import Value, fold
 from joulelab.workloads import Workload
 
@@ -88,6 +88,14 @@ def _exclude(section: object, workload: Workload, factors: Mapping[str, list[Val
     return rules
 
 
+def _command(raw: dict[str, Any], workload: Workload) -> None:
+    if ("command" in raw) != bool(workload.for_study):
+        raise LabError("a study has this key if its workload is `command`, and only then.")
+    if "command" in raw:
+        given = raw["command"]
+        raw["command"] = {"run": given} if isinstance(given, str) else _keyed(given, Command.model_fields)
+
+
 def _unbracketed(text: str) -> list[str] | str:
     return text[1:-1].split(",") if text.startswith("[") and text.endswith("]") else text
 
@@ -128,9 +136,17 @@ def _validate(raw: dict[str, Any]) -> Study:
 def load(path: Path, overrides: Mapping[str, object] | None = None) -> Study:
     with naming(path):
         raw: dict[str, Any] = {"name": path.stem} | _keyed(document.read(path), Study.model_fields)
-        raw["workload"] = str(raw.get("workload", "https")).strip().lower().replace("_", "-")
+        usual = "command" if "command" in raw else "https"
+        raw["workload"] = str(raw.get("workload", usual)).strip().lower().replace("_", "-")
         workload = workloads.load(raw["workload"])
+        with naming("command"):
+            _command(raw, workload)
         with naming("factors"):
+            if workload.for_study:
+                raw["factors"] = raw.get("factors") or {"board": "gateway"}
+                workload = workload.for_study(
+                    [*raw["factors"]] if isinstance(raw["factors"], dict) else [], {}
+                )
             raw["factors"] = _factors(raw.get("factors") or {}, workload)
         with naming("exclude"):
             raw["exclude"] = _exclude(raw.get("exclude") or [], workload, raw["factors"])

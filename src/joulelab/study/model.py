@@ -1,12 +1,15 @@
 """What a study file may say."""
 
+import re
+from pathlib import PurePosixPath
 from typing import Annotated
 
-from pydantic import BaseModel, BeforeValidator, ConfigDict, Field
+from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field
 
 from joulelab import values
 from joulelab.study.findings import Finding, Paper
 from joulelab.values import Value
+from joulelab.versions.lock import Package
 
 Whole = Annotated[int, BeforeValidator(values.integer(0, 10**15))]
 Switch = Annotated[bool, BeforeValidator(values.boolean)]
@@ -39,10 +42,46 @@ class Method(_Section):
     max_repetitions: Whole = Field(default=20, ge=3)
 
 
+def _listed(value: object) -> object:
+    return [item.strip() for item in value.split(",") if item.strip()] if isinstance(value, str) else value
+
+
+def _pattern(text: str) -> str:
+    try:
+        re.compile(text)
+    except re.error as error:
+        raise ValueError(f"it is no regular expression: {error}") from None
+    return text
+
+
+def _below(name: str) -> str:
+    path = PurePosixPath(name)
+    if path.is_absolute() or ".." in path.parts:
+        raise ValueError(f"'{name}' must lie in the study's folder, or below it")
+    return str(path)
+
+
+Script = Annotated[str, Field(max_length=10_000, pattern=r"^[^\x00]*$")]
+
+
+class Command(_Section):
+    """docs/commands.md explains each setting."""
+
+    run: Annotated[Script, Field(min_length=1)]
+    setup: Script = ""
+    expect: Annotated[str, Field(max_length=1000), AfterValidator(_pattern)] = ""
+    packages: Annotated[list[Package], BeforeValidator(_listed), Field(max_length=100)] = []
+    files: Annotated[
+        list[Annotated[str, AfterValidator(_below)]], BeforeValidator(_listed), Field(max_length=100)
+    ] = []
+    timeout_s: float = Field(default=60, ge=1, le=DAY_S)
+
+
 class Study(_Section):
     name: str = Field(pattern=r"^[A-Za-z0-9][A-Za-z0-9._-]{0,63}$")
     description: str = Field(default="", max_length=2000)
     workload: str = "https"
+    command: Command | None = None
     factors: dict[str, list[Value]]
     exclude: list[dict[str, list[Value]]] = Field(default=[], max_length=100)
     requests_per_client: Whole = Field(default=200, ge=1, le=10**7)

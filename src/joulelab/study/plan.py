@@ -2,11 +2,12 @@
 
 import itertools
 import math
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 
 from joulelab import estimates, schedule, workloads
 from joulelab.errors import LabError
+from joulelab.study import files
 from joulelab.study.load import load, naming
 from joulelab.study.model import Study
 from joulelab.values import Value
@@ -20,6 +21,8 @@ class Plan:
         self.study = study
         self.settings = study.model_dump(mode="json")
         self.workload = workloads.load(study.workload)
+        if self.workload.for_study:
+            self.workload = self.workload.for_study(list(study.factors), self.settings["command"])
         self.defaults = {}
         for name, factor in self.workload.factors.items():
             if name not in study.factors:
@@ -50,20 +53,29 @@ class Plan:
     ) -> "Plan":
         study = load(path, overrides)
         with naming(path):
+            files.find(path.parent, study.command.files if study.command else ())
             return cls(study, choices)
 
     def runs(self) -> Iterator[schedule.Run]:
         for number in range(1, self.study.repetitions + 1):
             yield from schedule.repetition(self.crossed, self.workload.block_factors, self.study.seed, number)
 
-    def estimated_s(self) -> float:
-        method = self.study.method
-        runs_s = sum(estimates.run_s(self.workload, each, self.settings) for each in self.configurations)
-        blocks = len(
-            {tuple(each[name] for name in self.workload.block_factors) for each in self.configurations}
+    def estimated_s(self, share: Sequence[schedule.Run] | None = None) -> float:
+        """Of the whole study, or of one bench's share of it."""
+        if share is None:
+            return self.study.repetitions * self._repetition_s(self.configurations)
+        groups = itertools.groupby(share, lambda run: run.repetition)
+        return sum(
+            self._repetition_s([self.configurations[run.configuration - 1] for run in runs])
+            for _, runs in groups
         )
+
+    def _repetition_s(self, configurations: Sequence[workloads.Configuration]) -> float:
+        method = self.study.method
+        runs_s = sum(estimates.run_s(self.workload, each, self.settings) for each in configurations)
+        blocks = len({tuple(each[name] for name in self.workload.block_factors) for each in configurations})
         idle_s = (blocks + runs_s // method.idle_every_s) * (method.idle_s + method.settle_s)
-        return self.study.repetitions * (runs_s + idle_s + blocks * method.warmup_s)
+        return runs_s + idle_s + blocks * method.warmup_s
 
     def estimated_bytes(self) -> int:
         """For as many repetitions as a precision target may ask."""

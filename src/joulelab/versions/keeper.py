@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from joulelab.errors import LabError
+from joulelab.files import exclusive
 from joulelab.versions import linked, lock, store
 from joulelab.versions.apt import Apt, Installed
 from joulelab.versions.wishes import Wishes
@@ -50,7 +51,7 @@ class Keeper:
     def settle(self) -> None:
         before = self._versions()
         try:
-            with lock.exclusive(self._store.folder):
+            with exclusive(self._store.folder):
                 entries = self._entries()
                 new, moving = lock.unlocked(entries, self.programs), self.wishes.to_move(entries)
                 if new or moving:
@@ -142,7 +143,7 @@ class Keeper:
             }
             entries[name] = entries[name].model_copy(update={"needed_by": sorted(needed_by)})
         if entries != old:
-            with lock.exclusive(self.packages_dir):
+            with exclusive(self.packages_dir):
                 whole = lock.read(self.lock_file)
                 whole.platforms[self.platform] = entries
                 lock.write(self.lock_file, whole)

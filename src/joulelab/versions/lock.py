@@ -1,9 +1,7 @@
 """The lock file: for each OS release and architecture, the exact packages that a result depends on."""
 
-import fcntl
 import json
-from collections.abc import Collection, Iterator, Mapping
-from contextlib import contextmanager
+from collections.abc import Collection, Mapping
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -115,12 +113,3 @@ def refuse_if_not_writable(path: Path, reason: str) -> None:
         if not path.exists():
             raise LabError(f"lab_lock_file is {path}, which does not exist. A results folder has {NAME}.")
         raise LabError(f"{path} is a study's record and is never changed, but {reason}. Use a copy of it.")
-
-
-@contextmanager
-def exclusive(folder: Path) -> Iterator[None]:
-    """Ansible works on several boards at once, and they must come to the same versions."""
-    folder.mkdir(parents=True, exist_ok=True)
-    with (folder / ".lock").open("w") as held:
-        fcntl.flock(held, fcntl.LOCK_EX)
-        yield

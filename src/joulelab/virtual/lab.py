@@ -43,7 +43,7 @@ class VirtualLab:
             self._docker = docker.from_env(timeout=300)
         except docker.errors.DockerException as error:
             raise LabError(
-                f"The virtual lab needs Docker, which `make run` sets up. It said: {error}"
+                f"The virtual lab needs Docker, which `joulelab setup` installs and starts. It said: {error}"
             ) from None
 
     def is_up(self, hosts: list[str]) -> bool:
@@ -59,7 +59,7 @@ class VirtualLab:
             if each.labels[SETTINGS] != settings:
                 raise LabError(
                     f"The virtual lab was made with {each.labels[SETTINGS]}, and now needs {settings}. "
-                    "Remove it with `make down` first."
+                    "Remove it with playbooks/virtual_down.yml first."
                 )
         changed, boards = False, {}
         for host in dict.fromkeys(
@@ -91,7 +91,7 @@ class VirtualLab:
                     raise LabError(
                         f"The virtual lab holds results that are unfinished or not fetched: "
                         f"{', '.join(studies)}. Fetch and close them with playbooks/abandon.yml, "
-                        "or lose them with `make down FORCE=true`."
+                        "or lose them with -e virtual_lab_force=true (`make down FORCE=true`)."
                     )
         for each in containers:
             each.remove(force=True)

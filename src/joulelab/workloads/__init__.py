@@ -105,6 +105,7 @@ class Workload:
     `settings` that go in its data partition. `option_factors` then has the factors behind each option.
     `locked`, if any: more for lab_locked_programs. `chains` and `client_certificates`, if any: as the role
     certificates takes them. `post_quantum`, if any: the algorithms for which boards need a recent OpenSSL.
+    `files`, if any: those beside the study that the manifest describes.
     """
     estimate: Callable[[Configuration, Mapping[str, Any]], tuple[float, int]]
     """A configuration's window in seconds, and its capture in bytes."""
@@ -116,6 +117,8 @@ class Workload:
     """What the column `requests` counts."""
     meaningless: Callable[[Mapping[str, list[Value]]], list[dict[str, list[Value]]]] = lambda factors: []
     """From a study's factors, `exclude` rules for the combinations that mean nothing."""
+    for_study: Callable[[Sequence[object], Mapping[str, Any]], "Workload"] | None = None
+    """For one whose factors are the study's own: itself, from their names and the study's `command`."""
 
 
 def names() -> list[str]:

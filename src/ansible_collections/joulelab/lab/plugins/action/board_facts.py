@@ -10,6 +10,7 @@ from ansible.errors import AnsibleActionFail, AnsibleConnectionFailure
 from ansible_collections.joulelab.lab.plugins.plugin_utils.action import Result
 from ansible_collections.joulelab.lab.plugins.plugin_utils.apt import AptAction
 from joulelab import boards
+from joulelab.controller import benches
 from joulelab.errors import LabError
 from joulelab.versions import contact, lock
 
@@ -17,17 +18,24 @@ NO_PYTHON = re.compile(r"python3\S* (not found|No such file)|interpreter .* not 
 
 
 class ActionModule(AptAction):
-    def act(self, prepare: bool = False) -> Result:
-        """With `prepare`, also waits for a board that is starting, and sets a stale clock."""
+    def act(self, prepare: bool = False, may_be_lost: bool = False) -> Result:
+        """With `prepare`, also waits for a board that is starting, and sets a stale clock.
+
+        With `may_be_lost`, a board that does not answer is noted in a fact, and the play goes on.
+        """
         host = self.variable("inventory_hostname")
         address = self.variable("ansible_host", host)
         try:
             changed, facts = self._reach(host, address, prepare)
         except (AnsibleConnectionFailure, contact.Unreachable) as error:
-            raise AnsibleConnectionFailure(
+            message = (
                 f"The board {host} is unreachable at {address}. Check its power and cable, and "
                 f"ansible_host and ansible_user in the inventory. SSH said: {str(error).strip()}"
-            ) from None
+            )
+            if not may_be_lost:
+                raise AnsibleConnectionFailure(message) from None
+            self._display.warning(f"The study goes without this board's bench. {message}")
+            return {"ansible_facts": {benches.LOST: f"{host} is unreachable."}}
         if prepare and self.check_mode and not facts["provisioned"]:
             raise LabError(f"{host} was never provisioned, so all would change. Run without --check.")
         model = self.variable("board_model") or boards.recognise(facts["device_tree_model"])

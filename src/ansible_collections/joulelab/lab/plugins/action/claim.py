@@ -21,10 +21,12 @@ class ActionModule(BenchAction):
                 self.ask("release", holder=self.me)
             return {}
         status = self.ask("status") if self.has_runner() else None
-        found = self._find(plan, status["studies"]) if plan and status else None
+        found = self._find(plan, status["studies"], Path(results)) if plan and status else None
         step = NEXT[found["state"]] if found else "start"
+        if found and found.get("bench") and step == "fetch":
+            step = "resume"  # it may yet get another bench's runs
         if plan and step in ("start", "resume"):
-            share = 1 - min(1, found["ended"] / found["planned_runs"]) if found else 1
+            share = 1 - min(1, found["ended"] / max(1, found["planned_runs"])) if found else 1
             free = status["free_bytes"] if status else self._free_bytes()
             job.check_space("on the meter", free, plan["estimated_bytes"] * share)
             job.check_space(f"in {results}", job.free_bytes(Path(results)), plan["estimated_bytes"])
@@ -36,15 +38,30 @@ class ActionModule(BenchAction):
                 self.ask("release", holder=self.me)
         return {"next": step, "id": found and found["id"]}
 
-    def _find(self, plan: dict[str, Any], studies: list[dict[str, Any]]) -> dict[str, Any] | None:
+    def _find(
+        self, plan: dict[str, Any], studies: list[dict[str, Any]], results: Path
+    ) -> dict[str, Any] | None:
         for each in studies:
+            if each.get("bench") and not self.check_mode and self._closes(each, results):
+                continue
             if each["id"].partition("/")[0] == plan["study"]["name"]:
                 began = self.ask("job", study_id=each["id"])
                 what = f"{each['id']} ({each['state']}, started by {each['holder']})"
+                names = [{"lab_bench": name} for name in (each.get("bench"), plan["bench"]["name"])]
+                holder.refuse_if_changed(what, "inventory", *names)
                 then, now = (holder.design(one["study"], one["defaults"]) for one in (began, plan))
                 holder.refuse_if_changed(what, "study", then, now)
                 return each
         return None
+
+    def _closes(self, study: dict[str, Any], results: Path) -> bool:
+        """A bench that was lost still has the study that the others finished."""
+        pool = self.pool(results, study["id"])
+        if pool.state["closed"]:
+            self.close_share(pool, study["bench"])
+        elif study["state"] != "running":  # all that it has, in case its boards turn out to be lost
+            pool.copy(self.ask, study["bench"])
+        return bool(pool.state["closed"])
 
     def _free_bytes(self) -> int:
         return int(self.shell("df --output=avail --block-size=1 /var/lib")["stdout"].split()[-1])

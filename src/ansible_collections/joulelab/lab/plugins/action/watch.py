@@ -2,6 +2,8 @@
 
 import os
 import time
+from collections.abc import Iterator
+from pathlib import Path
 
 from ansible.errors import AnsibleConnectionFailure
 from ansible.utils.display import Display
@@ -9,13 +11,40 @@ from ansible.utils.display import Display
 from ansible_collections.joulelab.lab.plugins.plugin_utils.action import Result
 from ansible_collections.joulelab.lab.plugins.plugin_utils.remote import BenchAction
 from joulelab.controller import status
+from joulelab.controller.pool import Pool
+from joulelab.controller.shift import Shift
 from joulelab.errors import LabError
+
+Looks = Iterator[tuple[str | None, float | None]]
+"""After each look at the bench: a line of progress, and the seconds left."""
 
 
 class ActionModule(BenchAction):
-    def act(self, study_id: str | None = None) -> Result:
+    def act(
+        self, study_id: str | None = None, results: str = "", bench: str | None = None, lost: str = ""
+    ) -> Result:
+        """`bench` is this one's name among several, and `lost` why it did not start."""
         playbook, began, show_at = os.getppid(), time.monotonic(), 0.0
-        while os.getppid() == playbook:
+        looks = (
+            self._among(Pool(Path(results), study_id), bench, lost)
+            if bench and study_id
+            else self._alone(study_id)
+        )
+        for line, left_s in looks:
+            # A study of days is asked less often, and fills no screen.
+            watched_s = time.monotonic() - began
+            if line and watched_s >= show_at:
+                Display().display(line)
+                show_at = watched_s + min(600, 10 + watched_s / 10)
+            time.sleep(
+                min(30, (3 if bench else 1) + watched_s / 60, max(1, (60 if left_s is None else left_s) / 2))
+            )
+            if os.getppid() != playbook:
+                break
+        return {}
+
+    def _alone(self, study_id: str | None) -> Looks:
+        while True:
             try:
                 studies = self.ask("status")["studies"]
             except AnsibleConnectionFailure as error:
@@ -27,11 +56,18 @@ class ActionModule(BenchAction):
                 each for each in studies if each["state"] == "running" and study_id in (None, each["id"])
             ]
             if not running:
-                break
-            # A study of days is asked less often, and fills no screen.
-            watched_s = time.monotonic() - began
-            if watched_s >= show_at:
-                Display().display(status.line(running[0]))
-                show_at = watched_s + min(600, 10 + watched_s / 10)
-            time.sleep(min(30, 1 + watched_s / 60, max(1, (running[0]["left_s"] or 60) / 2)))
-        return {}
+                return
+            yield status.line(running[0]), running[0]["left_s"] or None
+
+    def _among(self, pool: Pool, bench: str, lost: str) -> Looks:
+        shift = Shift(pool, bench, self.ask_or_refuse, self.me, Display().display)
+        with pool.locked():
+            is_member = bench in pool.benches
+        if lost:
+            shift.give_up(lost)
+        try:
+            while is_member and not lost and shift.step():
+                yield shift.progress(), shift.left_s
+        except Exception:
+            shift.give_up("The controller could not watch it.")  # or the others would wait for it
+            raise

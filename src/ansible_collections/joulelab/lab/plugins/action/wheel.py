@@ -7,6 +7,7 @@ from pathlib import Path
 from ansible_collections.joulelab.lab.plugins.plugin_utils.action import Result
 from ansible_collections.joulelab.lab.plugins.plugin_utils.remote import RemoteAction
 from joulelab import commands
+from joulelab.files import exclusive
 
 ASK = "python3 -c 'import platform; print(*platform.python_version_tuple()[:2], sep=\".\")'"
 MACHINES = {"amd64": "x86_64", "arm64": "aarch64", "armhf": "armv7l"}
@@ -17,23 +18,23 @@ class ActionModule(RemoteAction):
         architecture = self.variables["ansible_facts"]["joulelab"]["architecture"]
         machine, python = MACHINES.get(architecture, architecture), self.shell(ASK)["stdout"].strip()
         folder = Path(cache, f"{requirement.replace('==', '-')}-{python}-{machine}")
-        if not any(folder.glob("*.whl")):
-            if self.check_mode:
-                return {"changed": True}
-            commands.run(
-                *(
-                    sys.executable,
-                    "-m",
-                    "pip",
-                    "download",
-                    "--no-deps",
-                    "--only-binary",
-                    ":all:",
-                    "--dest",
-                    folder,
-                ),
-                *("--python-version", python, "--platform", f"manylinux2014_{machine}", requirement),
-            )
+        if self.check_mode and not any(folder.glob("*.whl")):
+            return {"changed": True}
+        with exclusive(folder):
+            if not any(folder.glob("*.whl")):
+                commands.run(
+                    *(
+                        sys.executable,
+                        "-m",
+                        "pip",
+                        "download",
+                        "--no-deps",
+                        "--only-binary=:all:",
+                        "--dest",
+                        folder,
+                    ),
+                    *("--python-version", python, "--platform", f"manylinux2014_{machine}", requirement),
+                )
         with zipfile.ZipFile(next(folder.glob("*.whl"))) as wheel:
             files = {name: wheel.read(name) for name in wheel.namelist() if not name.endswith("/")}
         return {"changed": self.sync_tree(dest, files)[0]}

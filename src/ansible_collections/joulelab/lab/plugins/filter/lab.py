@@ -1,4 +1,4 @@
-"""Filters of the meter role."""
+"""Filters of the playbooks and of the meter role."""
 
 from collections.abc import Callable
 from typing import Any
@@ -23,9 +23,16 @@ def needs(channels: list[dict[str, Any]]) -> dict[str, Any]:
     }
 
 
+def of_bench(plan: dict[str, Any], host: str) -> dict[str, Any]:
+    """The plan as a host's own bench has it."""
+    shared = {key: value for key, value in plan.items() if key not in ("benches", "bench_of")}
+    return {**shared, **plan["benches"][plan["bench_of"].get(host, 0)]}
+
+
 class FilterModule:
     def filters(self) -> dict[str, Callable[..., Any]]:
         return {
+            "of_bench": of_bench,
             "channels_on_bus": on_bus,
             "channels_need": needs,
             "armbian_env": i2c.armbian_env,

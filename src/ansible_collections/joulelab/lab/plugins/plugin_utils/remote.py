@@ -8,8 +8,11 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
+from ansible.errors import AnsibleConnectionFailure
+
 from ansible_collections.joulelab.lab.plugins.plugin_utils.action import LabAction
 from joulelab.controller import holder
+from joulelab.controller.pool import Pool
 from joulelab.errors import LabError
 
 BATCH_BYTES = 8 * 1024**2
@@ -65,5 +68,30 @@ class BenchAction(RemoteAction):
             raise LabError(reply["error"])
         return reply["result"]
 
-    def open_studies(self) -> list[dict[str, Any]]:
-        return list(self.ask("status")["studies"]) if self.has_runner() else []
+    def ask_or_refuse(self, operation: str, **arguments: Any) -> Any:
+        """For one bench of several, whose silence is not the end of the play. The next call connects anew."""
+        try:
+            return self.ask(operation, **arguments)
+        except AnsibleConnectionFailure as error:
+            self._connection.close()
+            raise LabError(f"Its meter does not answer ({str(error).strip()[:200]}).") from None
+
+    def open_studies(self, name: str = "") -> list[dict[str, Any]]:
+        studies = self.ask("status")["studies"] if self.has_runner() else []
+        return [each for each in studies if name in ("", each["id"].partition("/")[0])]
+
+    def pool(self, results: Path, study_id: str) -> Pool:
+        """The controller's side of a study that this bench shares with others."""
+        pool = Pool(results, study_id)
+        pool.join(self.ask("job", study_id=study_id))
+        return pool
+
+    def close_share(self, pool: Pool, bench: str) -> None:
+        """A bench that was thought lost may still be at work on runs that others have made."""
+        if any(
+            each["id"] == pool.id and each["state"] == "running"
+            for each in self.ask_or_refuse("status")["studies"]
+        ):
+            self.ask_or_refuse("stop", now=True)
+        pool.copy(self.ask_or_refuse, bench)
+        self.ask_or_refuse("close", study_id=pool.id, fetched_bytes=pool.fetched_bytes.get(bench, 0))

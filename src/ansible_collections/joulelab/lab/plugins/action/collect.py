@@ -1,0 +1,19 @@
+"""Copy what this bench has of the studies that it shares with others. `fetch` then writes their tables."""
+
+from pathlib import Path
+
+from ansible_collections.joulelab.lab.plugins.plugin_utils.action import Result
+from ansible_collections.joulelab.lab.plugins.plugin_utils.remote import BenchAction
+from joulelab.controller.pool import LOST
+
+
+class ActionModule(BenchAction):
+    def act(self, results: str, name: str = "") -> Result:
+        for each in [] if self.check_mode else self.open_studies(name):
+            if each.get("bench"):
+                pool = self.pool(Path(results), each["id"])
+                pool.copy(self.ask, each["bench"])
+                pool.mark(
+                    each["bench"], LOST if each["state"] == "failed" else each["state"], each.get("reason")
+                )
+        return {}

@@ -1,0 +1,21 @@
+"""Gives the collection's playbooks the group_vars and host_vars of the lab: those beside its ansible.cfg.
+
+Ansible itself looks only beside the playbook that holds a play, where it finds the collection's defaults.
+"""
+
+from pathlib import Path
+from typing import Any
+
+from ansible import constants
+from ansible.plugins.vars import host_group_vars
+
+PLAYBOOKS = (Path(__file__).parents[2] / "playbooks").resolve()
+
+
+class VarsModule(host_group_vars.VarsModule):
+    is_stateless = True
+
+    def get_vars(self, loader: Any, path: str, entities: Any, cache: bool = True) -> Any:
+        if Path(path).resolve() != PLAYBOOKS:
+            return {}
+        return super().get_vars(loader, str(Path(constants.CONFIG_FILE).parent), entities, cache)

@@ -1,0 +1,43 @@
+"""What `choose` says of its first choice, where a study has post-quantum algorithms or reuse."""
+
+from joulelab import tls
+from joulelab.analysis import words
+from joulelab.analysis.configurations import Configuration, alike
+from joulelab.analysis.packets import read_captures
+from joulelab.analysis.post_quantum import CLASSICAL, upgrades
+from joulelab.analysis.results import Results
+from joulelab.analysis.reuse import HANDSHAKE, KEPT, reuses
+
+
+def advice(
+    results: Results, items: list[Configuration], best: Configuration, side: str, rate: float
+) -> list[str]:
+    notes = _post_quantum(results, items, best, side)
+    for each in reuses(items):
+        if alike(each.fresh.factors, best.factors, but=(HANDSHAKE, KEPT)):
+            label = f"{'modelled ' * results.modelled}{words.side_name(side, results)}"
+            notes.append(f"For the first choice, by {label} energy: {each.sentence(f'{side}_net')}.")
+    if (kept := int(best.factors.get(KEPT, 1))) > 1:
+        notes.append(
+            f"At your rate, {kept} requests keep a connection open for {(kept - 1) / rate:g} s. "
+            f"If it cannot stay open, add --where {KEPT}=1."
+        )
+    if "resumed" in results.factors.get(HANDSHAKE, []):
+        notes.append(
+            "A resumed session's figure leaves out the full handshake that began it. In TLS 1.2 it also has "
+            "no new key exchange, and so no forward secrecy of its own."
+        )
+    return notes
+
+
+def _post_quantum(results: Results, items: list[Configuration], best: Configuration, side: str) -> list[str]:
+    """What the first choice pays for being post-quantum; or else the cheapest way to make each part so."""
+    if not any(tls.is_post_quantum(level) for name in CLASSICAL for level in results.factors.get(name, [])):
+        return []
+    found = upgrades(results, items, read_captures(results.folder)[0])
+    chosen = [each for each in found if each.ours is best]
+    for changed in () if chosen else (["group"], ["certificate", "group"]):
+        near = (each for each in found if alike(each.ours.factors, best.factors, but=CLASSICAL))
+        ways = [each for each in near if each.changed == changed]
+        chosen += sorted(ways, key=lambda each: each.more(f"{side}_net").value)[:1]
+    return [f"Post-quantum, {each.title()}: {each.cost(results, [side])}." for each in chosen]

@@ -1,0 +1,67 @@
+"""What a user of `choose` needs, and the configurations that it rules out."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+
+from joulelab import tls, values, workloads
+from joulelab.analysis import words
+from joulelab.analysis.configurations import matches
+from joulelab.analysis.results import Factors, Results
+from joulelab.errors import LabError, suggest
+from joulelab.study.findings import Value
+from joulelab.wording import cell
+
+QUANTUM_SAFE = {"exchange": ("group",), "all": ("group", "certificate")}
+
+
+@dataclass(frozen=True)
+class Need:
+    min_security: int = tls.MIN_SAFE_BITS
+    payload_bytes: int | None = None
+    """None for the measured size that is nearest 512 B."""
+    rate: float = 1.0
+    side: str | None = None
+    battery_wh: float | None = None
+    post_quantum: str | None = None
+    """A key of QUANTUM_SAFE."""
+    where: Mapping[str, list[Value]] = field(default_factory=dict)
+
+    def rules_out(self, factors: Factors, results: Results) -> str | None:
+        for name, allowed in self.where.items():
+            if not matches(factors, {name: allowed}):
+                return (
+                    f"{words.title(name)} is not {' or '.join(words.level(name, each) for each in allowed)}"
+                )
+        for name in QUANTUM_SAFE.get(self.post_quantum or "", ()):
+            if not tls.is_post_quantum(factors.get(name)):
+                return f"the {name} is not post-quantum"
+        if results.manifest.study.workload == "https":
+            if factors.get("handshake") == "ticket" and "handshake" not in self.where:
+                return "only the first handshake of a resumed session"
+            both = "load_client" in results.varied and "load_client" not in self.where
+            if both and factors["load_client"] == "siege":
+                return "measured with siege, where the study also has the lean client"
+        return None
+
+
+def read_where(given: Sequence[str], results: Results) -> dict[str, list[Value]]:
+    """From `FACTOR=VALUE,VALUE`, in any spelling that a study file takes."""
+    names = {values.fold(name): name for name in results.factors}
+    parsers = workloads.load(results.manifest.study.workload).factors if given else {}
+    where: dict[str, list[Value]] = {}
+    for text in given:
+        key, equals, listed = text.partition("=")
+        if not equals:
+            raise LabError(f"--where takes FACTOR=VALUE, such as handshake=full, not '{text}'.")
+        if not (name := names.get(values.fold(key))):
+            raise LabError(f"--where: these results have no factor '{key}'. {suggest(key, results.factors)}")
+        known = {cell(level): level for level in results.factors[name]}
+        for item in listed.split(","):
+            try:
+                spelt = cell(parsers[name].parse(item)) if name in parsers else item.strip()
+            except ValueError as error:
+                raise LabError(f"--where {name}: {error}") from None
+            if spelt not in known:
+                raise LabError(f"--where: the study has no {name} {spelt}. {suggest(spelt, known)}")
+            where.setdefault(name, []).append(known[spelt])
+    return where

@@ -1,0 +1,82 @@
+"""What post-quantum algorithms add, against the same configuration with classical ones."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+from joulelab import tls
+from joulelab.analysis import words
+from joulelab.analysis.configurations import RATE, Configuration, group_by
+from joulelab.analysis.exchange import Capture
+from joulelab.analysis.results import Results
+from joulelab.analysis.stats import Estimate, ratio, weighted_sum
+
+CLASSICAL = {"certificate": "secp256r1", "group": "x25519"}
+"""What each is set against, if the study has it. Otherwise it is the study's first classical value."""
+
+
+@dataclass(frozen=True)
+class Upgrade:
+    ours: Configuration
+    classical: Configuration
+    more_bytes: int | None
+    more_frames: int | None
+    """In one whole connection. None without both captures."""
+
+    @property
+    def changed(self) -> list[str]:
+        return [name for name in CLASSICAL if self.ours.factors[name] != self.classical.factors[name]]
+
+    def more(self, metric: str) -> Estimate:
+        return weighted_sum([(1, self.ours.samples[metric]), (-1, self.classical.samples[metric])]).estimate()
+
+    def ratio(self, metric: str) -> Estimate:
+        return ratio(self.ours.samples[metric], self.classical.samples[metric])
+
+    def title(self) -> str:
+        ours, theirs = (
+            " and ".join(str(item.factors[name]) for name in self.changed)
+            for item in (self.ours, self.classical)
+        )
+        return f"{ours} in place of {theirs}"
+
+    def cost(self, results: Results, sides: list[str]) -> str:
+        """In words."""
+        parts = []
+        for side in sides:
+            more = self.more(f"{side}_net")
+            scale, prefix = words.prefix(more.value)
+            what = f"{prefix}J of {'modelled ' * results.modelled}{words.side_name(side, results)} energy"
+            parts.append(f"{words.signed(more.scaled(scale))} {what} a request")
+        for more_counted, noun in ((self.more_bytes, "bytes"), (self.more_frames, "frames")):
+            if more_counted is not None:
+                parts.append(f"{more_counted:+,} {noun} a connection".replace("-", "−"))
+        return "; ".join(parts) or "no energy or capture to tell by"
+
+
+def baselines(results: Results) -> dict[str, str]:
+    found = {}
+    for name, usual in CLASSICAL.items():
+        levels = [str(each) for each in results.factors.get(name, [])]
+        if classical := [each for each in levels if each != tls.PLAIN and not tls.is_post_quantum(each)]:
+            found[name] = usual if usual in classical else classical[0]
+    return found
+
+
+def upgrades(results: Results, items: list[Configuration], captures: Mapping[int, Capture]) -> list[Upgrade]:
+    if results.manifest.study.workload != "https":
+        return []
+    against, found = baselines(results), []
+    secure = [item for item in items if RATE in item.samples and item.factors.get("certificate") != tls.PLAIN]
+    for group in group_by(secure, without=list(CLASSICAL)):
+        for ours in group:
+            swaps = {name: old for name, old in against.items() if tls.is_post_quantum(ours.factors[name])}
+            for twin in (each for each in group if swaps and each.factors == ours.factors | swaps):
+                new, old = (captures.get(each.number or 0) for each in (ours, twin))
+                more_bytes = new.bytes - old.bytes if new and old else None
+                counted = new and old and not (new.oversized or old.oversized)
+                found.append(
+                    Upgrade(
+                        ours, twin, more_bytes, new.frames - old.frames if counted and new and old else None
+                    )
+                )
+    return found

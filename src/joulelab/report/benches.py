@@ -1,0 +1,60 @@
+"""The benches of a study that ran on several: what each made, and how it differs from those like it."""
+
+from collections import defaultdict
+
+from joulelab.analysis import words
+from joulelab.analysis.stats import Sample
+from joulelab.report.page import Page, Section, Table
+from joulelab.schedule import KIND
+
+
+def _shares(page: Page, metric: str) -> dict[str, list[float]]:
+    """For each bench, each of its figures over the mean of the other benches' for that configuration."""
+    shares = defaultdict(list)
+    for item in page.loaded:
+        values = defaultdict(list)
+        for run in item.runs:
+            values[run.bench].append(item.values[metric][run.repetition])
+        for bench, own in values.items():
+            others = [value for name in values if name != bench for value in values[name]]
+            if others and (mean := Sample.of(others).mean) > 0:
+                shares[bench].append(Sample.of(own).mean / mean)
+    return shares
+
+
+def section(page: Page) -> Section:
+    results = page.results
+    if not results.manifest.benches:
+        return Section("benches", "Benches", [])
+    shares = {f"{side}_net": _shares(page, f"{side}_net") for side in results.sides}
+    rows = [
+        [
+            *(
+                name,
+                bench.kind,
+                bench.state,
+                f"{sum(run.ok and run.bench == name for run in results.runs):,}",
+            ),
+            *(
+                words.change(Sample.of(own[name]).estimate()) if name in own else ""
+                for own in shares.values()
+            ),
+        ]
+        for name, bench in results.manifest.benches.items()
+    ]
+    names = (words.metric_name(metric, results).removesuffix(" per request") for metric in shares)
+    header = [
+        "Bench",
+        "Kind",
+        "State",
+        "Ok runs",
+        *(f"{name.capitalize()}, against like benches" for name in names),
+    ]
+    about = (
+        "Like benches share the runs, each with every factor's values in proportion. A configuration's "
+        "repetitions are on different benches, so its interval includes how they differ. If one stands out "
+        "here, find out why, or set it apart with `lab_bench_kind`."
+    )
+    if KIND in results.factors:
+        about += " Unlike benches are never pooled: each kind ran the whole study, and is a factor."
+    return Section("benches", "Benches", [about, Table("benches", "Each bench", header, rows)])

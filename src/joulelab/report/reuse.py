@@ -1,0 +1,74 @@
+"""Kept connections and resumed sessions: what they save, and from how many requests."""
+
+from joulelab.analysis import words
+from joulelab.analysis.configurations import BASES, alike
+from joulelab.analysis.reuse import HANDSHAKE, KEPT, Reuse
+from joulelab.analysis.stats import ratio
+from joulelab.report.page import Cell, Page, Section, View
+
+_LIMITS = {
+    "keeping": ("keeping pays from", "requests"),
+    "worth": ("a new connection costs as much as", "requests"),
+    "beats": ("keeping beats resuming from", "requests"),
+    "resuming": ("resuming pays from", "connections"),
+}
+
+
+def headlines(page: Page, reuses: list[Reuse]) -> list[tuple[str, str]]:
+    label = "modelled " * page.results.modelled
+    return [
+        (f"Reuse, by {label}{side} energy", each.sentence(f"{side}_net") + ".")
+        for each in reuses
+        if page.reference and alike(each.fresh.factors, page.reference.factors, but=(HANDSHAKE, KEPT))
+        for side in page.results.sides
+    ]
+
+
+def _limits(reuse: Reuse, metric: str) -> dict[str, Cell | None]:
+    found: dict[str, Cell | None] = {"resuming": reuse.resuming_pays_from(metric)}
+    if reuse.kept:
+        found["keeping"], found["beats"] = (
+            reuse.keeping_pays_from(metric),
+            reuse.keeping_beats_resuming_from(metric),
+        )
+        found["worth"] = reuse.handshake_in_requests(metric)
+    return found
+
+
+def section(page: Page, reuses: list[Reuse]) -> Section:
+    if not (reuses and page.sides):
+        return Section("reuse", "Connection reuse", [])
+    energy = [f"{side}_{basis}" for side in page.sides for basis in BASES]
+    used = set()
+    for metric in energy:
+        name = words.metric_name(metric, page.results).removesuffix(" per request")
+        page.metric(f"{metric}_reuse", f"change in {name} from a full handshake each", "%", signed=True)
+        for key, (label, unit) in _LIMITS.items():
+            page.metric(f"{metric}_{key}", f"{label}, by {name}", unit, exact=key != "worth")
+    for each in reuses:
+        cells = {(m, key): cell for m in energy for key, cell in _limits(each, m).items() if cell is not None}
+        used |= {key for _, key in cells}
+        factors = {name: value for name, value in each.fresh.factors.items() if name not in (HANDSHAKE, KEPT)}
+        page.row("reuse-limits", factors, {f"{metric}_{key}": cell for (metric, key), cell in cells.items()})
+        for item in filter(None, (each.ticket, each.resumed, *each.kept)):
+            changes = {m: ratio(item.samples[m], each.fresh.samples[m]).scaled(100, -100) for m in energy}
+            page.row("reuse", item.factors, {f"{metric}_reuse": cell for metric, cell in changes.items()})
+    blocks: list[str | View] = [
+        page.view(
+            "reuse-change",
+            "table",
+            "Energy per request against a full handshake for each",
+            "reuse",
+            ["{side}_{basis}_reuse"],
+            unfiltered=[HANDSHAKE, KEPT],
+        )
+    ]
+    if used:
+        columns = [f"{{side}}_{{basis}}_{key}" for key in _LIMITS if key in used]
+        blocks += [
+            "Each count is the least from which the whole interval shows a saving. For keeping, it is one of "
+            "those measured. A session begins with a full handshake that also issues tickets, and that is "
+            "counted.",
+            page.view("reuse-limits", "table", "From how many requests reuse pays", "reuse-limits", columns),
+        ]
+    return Section("reuse", "Connection reuse", blocks)

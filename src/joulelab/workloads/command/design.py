@@ -1,0 +1,57 @@
+"""The factors of a study of a command are the user's own. Each reaches the command as a variable."""
+
+import re
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+from joulelab import values
+from joulelab.errors import LabError
+from joulelab.values import Value
+from joulelab.workloads import Configuration, Factor
+
+GUESSED_S = 0.05
+MAX_VALUE_CHARACTERS = 200
+_BOARD = Factor(values.choice("board", {"gateway": (), "client": ()}), "gateway")
+_TAKEN = re.compile(
+    r"run|repetition|configuration|status|detail|attempt|requests|lengthened|idle|trace|encoding|name|seed|bench"
+    r"|(device|total|each|bench|energy|started|planned|clock)_.*|.*_s|security_bits|body_bytes"
+    r"|certificate|clients|gzip|tls_version|cpu_mhz|period_ms|handshake|request_rate|requests_per_.*|repetitions"
+)
+"""Columns of runs.csv, keys of a study, and factors to which the report gives a meaning."""
+
+
+def _value(given: object) -> Value:
+    """A number only if it reads back as it was written, so that the command gets the same text."""
+    text = str(given).strip()
+    if not 0 < len(text) <= MAX_VALUE_CHARACTERS or not text.isprintable():
+        raise ValueError(f"a value is one line of 1 to {MAX_VALUE_CHARACTERS} characters.")
+    if re.fullmatch(r"0|[1-9][0-9]{0,8}", text):
+        return int(text)
+    return float(text) if re.fullmatch(r"[0-9]{1,4}\.[0-9]{1,4}", text) and str(float(text)) == text else text
+
+
+def factors(names: Sequence[object]) -> dict[str, Factor]:
+    known = {"board": _BOARD}
+    for name in (str(each) for each in names if values.fold(each) != "board"):
+        if not re.fullmatch(r"[a-z][a-z0-9_]{0,31}", name):
+            raise LabError(
+                f"'{name}' becomes a shell variable. Use up to 32 small letters, digits and underscores."
+            )
+        if _TAKEN.fullmatch(name):
+            raise LabError(f"'{name}' already means something in results. Give the factor another name.")
+        known[name] = Factor(values.size(0, 2**40) if name.endswith("_bytes") else _value, "")
+    return known
+
+
+def stage(configurations: Sequence[Configuration], command: Mapping[str, Any]) -> dict[str, Any]:
+    boards = sorted({str(each["board"]) for each in configurations})
+    levels = {name: sorted({str(each[name]) for each in configurations}) for name in configurations[0]}
+    return {
+        "jobs": {f"command on the {board}": board for board in boards},
+        "units": {},
+        "agent": {"command": {**command, "levels": levels}},
+        "locked": {f"{board}s": {name: [] for name in command["packages"]} for board in boards},
+        "certificates": [],
+        "payload_bytes": [],
+        "files": command["files"],
+    }
