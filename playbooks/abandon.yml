@@ -9,6 +9,12 @@
       joulelab.lab.collect:
         results: "{{ lab_results_dir }}"
         name: "{{ abandon | default('') }}"
+      register: __collected
+
+    - name: Refuse while any bench is running it
+      ansible.builtin.fail:
+        msg: The study is still running. Stop it first, with playbooks/stop.yml.
+      when: ansible_play_hosts | map('extract', hostvars, ['__collected', 'running']) | select | list | length > 0
 
     - name: Fetch and close it
       joulelab.lab.fetch:

@@ -30,6 +30,7 @@ RISC_V = {
     "/usr/lib/picolibc/riscv64-unknown-elf/include/stdio.h": "picolibc-riscv64-unknown-elf",
 }
 TESTS = VIRTUAL | CARDS | RISC_V | {"chromium": "chromium", "git": "git", "mosquitto": "mosquitto"}
+TESTS |= {"/usr/include/openssl/ssl.h": "libssl-dev"}
 JOBS = {"bench": BENCH, "virtual": VIRTUAL, "tests": TESTS}
 APPARMOR = Path("/sys/module/apparmor/parameters/enabled")
 DOCKER_SOCKET = Path("/var/run/docker.sock")

@@ -113,7 +113,7 @@ def test_a_broken_bench_gives_named_failures_and_a_failed_play(lab, study, resul
 
 
 def test_every_certificate_and_tls_setting_runs_on_both_servers(lab, results):
-    modern = {"certificate": ["secp384r1", "rsa1024"], "tls_version": "1.3"}
+    modern = {"certificate": ["secp384r1", "rsa1024", "ml-dsa-65"], "tls_version": "1.3"}
     factors = {
         "server": ["nginx", "apache"],
         "certificate": list(tls.KINDS),
@@ -125,18 +125,20 @@ def test_every_certificate_and_tls_setting_runs_on_both_servers(lab, results):
         "clients": 2,
     }
     exclude = [modern | {"certificate": [name for name in tls.KINDS if name not in modern["certificate"]]}]
+    exclude.append({"certificate": ["ml-dsa-44", "ml-dsa-65", "ml-dsa-87"], "tls_version": "1.2"})
     method = {"min_window_ratio": 0, "min_samples": 4, "capture": False}
     lab.play(
         "site",
         study=lab.study("kinds", factors=factors, exclude=exclude, requests_per_client=10, method=method),
     )
     runs = table(lab.newest("kinds") / "runs.csv")
-    assert len(runs) == 30
+    assert len(runs) == 34
     for row in runs:
         assert (row["negotiated_protocol"], row["negotiated_group"]) == (
             f"TLSv{row['tls_version']}",
             "x25519",
         )
+        assert row["negotiated_signature"] == tls.KINDS[row["certificate"]].algorithm
         assert row["encoding"] == {"nginx": "gzip", "apache": "identity"}[row["server"]]
 
 

@@ -2,22 +2,9 @@
 
 import pytest
 from support.node_results import SAVINGS, SECONDS, papers_results
+from support.page import drawn, rows
 
 from joulelab.report import write_report
-
-
-def rows(page, name):
-    return [
-        row.split("\t")
-        for row in page.locator(f"#view-{name} tbody tr").evaluate_all(
-            "rows => rows.map(row => [...row.cells].map(cell => cell.firstChild.textContent).join('\\t'))"
-        )
-    ]
-
-
-def drawn(page, name):
-    page.evaluate("drawAll()")
-    return page.locator(f"#view-{name} .plot").evaluate("plot => [plot.data, plot.layout.xaxis.ticktext]")
 
 
 def test_the_papers_tables_come_back_out(visit, tmp_path):

@@ -70,6 +70,12 @@ class Lab:
         }
         inventory["meters"]["vars"]["meter_channels"][0]["emulate"]["fault_file"] = FAULT_FILE
 
+    def use_benches(self, count):
+        """That many benches of inventory/virtual-benches.yml."""
+        text = (CHECKOUT / "inventory/virtual-benches.yml").read_text().replace("[1:4]", f"[1:{count}]")
+        own, self.inventory = self.inventory["all"]["vars"], YAML(typ="safe").load(text)
+        self.inventory["all"]["vars"] |= own
+
     def up(self, *hosts):
         """Containers that have not been provisioned."""
         VirtualLab(self.state, OWNER).up(list(hosts), ["meter"], SUITE, 100)

@@ -9,6 +9,7 @@ from joulelab import journal, workloads
 from joulelab.meter.client import ClockMap
 from joulelab.meter.trace import Source, Trace
 from joulelab.runner import attempts, record, service, window
+from joulelab.runner.control import Control
 from joulelab.runner.store import Store
 from joulelab.study.plan import Plan
 
@@ -50,16 +51,21 @@ class FakeBench:
         self.store.token.write_text("token")
         self.store.current.write_text(STUDY_ID)
         Path(self.store.folder(STUDY_ID), "job.json").write_text(json.dumps(self.job))
-        clock = SimpleNamespace(monotonic=lambda: self.now, sleep=self.sleep)
-        for module in (attempts, record, service, window):
-            monkeypatch.setattr(module, "time", clock)
-        workload = SimpleNamespace(session=lambda *_: self, estimate=plan.workload.estimate)
-        monkeypatch.setattr(service, "Bench", lambda *_: self)
-        monkeypatch.setattr(service, "workloads", SimpleNamespace(load=lambda _: workload))
+        self._monkeypatch, self._estimate = monkeypatch, plan.workload.estimate
 
     def serve(self):
+        clock = SimpleNamespace(monotonic=lambda: self.now, sleep=self.sleep)
+        for module in (attempts, record, service, window):
+            self._monkeypatch.setattr(module, "time", clock)
+        workload = SimpleNamespace(session=lambda *_: self, estimate=self._estimate)
+        self._monkeypatch.setattr(service, "Bench", lambda *_: self)
+        self._monkeypatch.setattr(service, "workloads", SimpleNamespace(load=lambda _: workload))
         self.store.wanted.touch()
         service.serve(self.store)
+
+    def ask_control(self, operation, **arguments):
+        """As the controller asks the meter."""
+        return json.loads(json.dumps(getattr(Control(self.store), operation)(**arguments)))
 
     def rows(self, kind="attempt"):
         return [each["row"] for each, _ in journal.read(self.store.journal(STUDY_ID)) if each["type"] == kind]

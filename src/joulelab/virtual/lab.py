@@ -61,7 +61,7 @@ class VirtualLab:
                     f"The virtual lab was made with {each.labels[SETTINGS]}, and now needs {settings}. "
                     "Remove it with playbooks/virtual_down.yml first."
                 )
-        changed, boards = False, {}
+        started, boards = [], {}
         for host in dict.fromkeys(
             [*hosts, *(each.attrs["Config"]["Hostname"] for each in existing.values())]
         ):
@@ -72,16 +72,15 @@ class VirtualLab:
                 board.put_archive("/", container.identity(keys, host))
                 board.start()
                 board.reload()
-                changed = True
+                started.append(host)
             boards[host] = self._describe(board)
             keys.trust(host, boards[host]["address"])
-        if changed:
-            for host, described in boards.items():
-                _wait_for_ssh(host, described["address"])
+        for host in started:
+            _wait_for_ssh(host, boards[host]["address"])
         path = self._state_dir / STATE
         if not path.exists() or json.loads(path.read_text()) != boards:
             write_json(path, boards)
-        return changed
+        return bool(started)
 
     def down(self, force: bool) -> bool:
         containers = self._find("containers", all=True, ignore_removed=True)

@@ -5,6 +5,7 @@ from datetime import datetime, timedelta
 from types import SimpleNamespace
 
 import pytest
+from cryptography import x509
 
 from joulelab import tls
 from joulelab.controller import certificates
@@ -25,7 +26,10 @@ def openssl(*arguments):
     return subprocess.run(["openssl", *arguments], capture_output=True, text=True, check=True).stdout
 
 
-@pytest.mark.parametrize("kind", tls.KINDS.values(), ids=list(tls.KINDS))
+CLASSICAL = {name: kind for name, kind in tls.KINDS.items() if not kind.post_quantum}
+
+
+@pytest.mark.parametrize("kind", CLASSICAL.values(), ids=list(CLASSICAL))
 def test_each_kind_verifies_against_a_ca_of_its_own_kind(tmp_path, kind):
     ca, leaf = certificates.ensure(tmp_path, kind, "gateway", ["192.0.2.10", "Gateway.example"], 30)
     for name in (("-verify_ip", "192.0.2.10"), ("-verify_hostname", "gateway.example")):
@@ -34,7 +38,12 @@ def test_each_kind_verifies_against_a_ca_of_its_own_kind(tmp_path, kind):
         )
     for path in (ca, leaf):
         text = openssl("x509", "-in", path, "-noout", "-text")
-        assert (f"ASN1 OID: {kind.curve}" if kind.curve else f"({kind.rsa_bits} bit)") in text
+        said = {
+            "ECDSA": f"ASN1 OID: {kind.curve}",
+            "RSA": f"({kind.rsa_bits} bit)",
+            "ED25519": "ED25519 Public-Key",
+        }
+        assert said[kind.algorithm] in text
         assert path.with_suffix(".key").stat().st_mode & 0o777 == 0o600
     assert json.loads((ca.parent / "kind.json").read_text())["security_bits"] == kind.security_bits
     assert certificates.ensure(tmp_path, kind, "gateway", ["gateway.example", "192.0.2.10"], 30) == []
@@ -83,3 +92,37 @@ def test_a_name_cannot_add_to_openssls_settings(tmp_path):
     with pytest.raises(LabError, match="neither a host name nor an address"):
         ensure(tmp_path, names=["a\nbasicConstraints=CA:true"])
     assert not list(tmp_path.iterdir())
+
+
+@pytest.mark.parametrize(
+    ("name", "signature_bytes"),
+    [("ml-dsa-44", 2420), ("ml-dsa-65", 3309), ("ml-dsa-87", 4627), ("ed25519", 64)],
+)
+@pytest.mark.parametrize("length", [1, 4])
+def test_each_link_of_a_chain_is_signed_by_the_next(tmp_path, name, signature_bytes, length):
+    kind = tls.KINDS[name]
+    assert (
+        len(certificates.ensure(tmp_path, kind, "gateway", ["192.0.2.10"], 30, length=length)) == length + 1
+    )
+    paths = [*certificates.chain(tmp_path, kind, "gateway", length), tmp_path / name / "ca.crt"]
+    chain = [x509.load_pem_x509_certificate(path.read_bytes()) for path in paths]
+    for below, above in zip(chain, [*chain[1:], chain[-1]], strict=True):
+        assert (below.issuer, len(below.signature)) == (above.subject, signature_bytes)
+        above.public_key().verify(below.signature, below.tbs_certificate_bytes)
+    assert certificates.ensure(tmp_path, kind, "gateway", ["192.0.2.10"], 30, length=length) == []
+
+
+def test_a_clients_certificate_cannot_serve(tmp_path):
+    ensure(tmp_path, host="client", names=[], client=True)
+    ca, leaf = tmp_path / "secp256r1/ca.crt", tmp_path / "secp256r1/clients/client.crt"
+    openssl("verify", "-purpose", "sslclient", "-CAfile", ca, leaf)
+    with pytest.raises(subprocess.CalledProcessError):
+        openssl("verify", "-purpose", "sslserver", "-CAfile", ca, leaf)
+
+
+def test_a_replaced_intermediate_reissues_only_the_chain_below_it(tmp_path):
+    ensure(tmp_path)
+    ensure(tmp_path, length=3)
+    (tmp_path / "secp256r1/intermediate-1.key").unlink()
+    assert ensure(tmp_path, length=3) == ["intermediate-1.crt", "intermediate-2.crt"]
+    assert ensure(tmp_path) == []

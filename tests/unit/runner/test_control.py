@@ -1,7 +1,6 @@
 """The bench's side of holding, fetching and closing, with the controller's fetch on top of it."""
 
 import csv
-import json
 import os
 import subprocess
 
@@ -71,7 +70,7 @@ def asking(fake, fail_at=None):
     def ask(operation, **arguments):
         if next(calls) == fail_at:
             raise ConnectionError
-        return json.loads(json.dumps(getattr(control.Control(fake.store), operation)(**arguments)))
+        return fake.ask_control(operation, **arguments)
 
     return ask
 

@@ -9,11 +9,9 @@ from joulelab.controller.pool import LOST
 
 class ActionModule(BenchAction):
     def act(self, results: str, name: str = "") -> Result:
-        for each in [] if self.check_mode else self.open_studies(name):
-            if each.get("bench"):
-                pool = self.pool(Path(results), each["id"])
-                pool.copy(self.ask, each["bench"])
-                pool.mark(
-                    each["bench"], LOST if each["state"] == "failed" else each["state"], each.get("reason")
-                )
-        return {}
+        shared = [each for each in self.open_studies(name) if each.get("bench")]
+        for each in [] if self.check_mode else shared:
+            pool, state = self.pool(Path(results), each["id"]), each["state"]
+            pool.copy(self.ask, each["bench"])
+            pool.mark(each["bench"], LOST if state == "failed" else state, each.get("reason"))
+        return {"running": any(each["state"] == "running" for each in shared)}

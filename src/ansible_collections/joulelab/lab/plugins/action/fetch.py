@@ -11,7 +11,7 @@ from ansible_collections.joulelab.lab.plugins.plugin_utils.action import Result
 from ansible_collections.joulelab.lab.plugins.plugin_utils.remote import BenchAction
 from joulelab.controller import gather, status
 from joulelab.controller.fetch import fetch
-from joulelab.controller.pool import LOST, Pool
+from joulelab.controller.pool import LOST, RUNNING, Pool
 from joulelab.controller.tables import Summary
 from joulelab.errors import LabError
 from joulelab.workloads import UNSUPPORTED
@@ -66,8 +66,9 @@ class ActionModule(BenchAction):
         """The records of all benches are here by now, so the first to come writes the tables."""
         problems, task = [], hashlib.sha256(self._task._uuid.encode()).hexdigest()[:16]
         with pool.locked():
-            if abandon and any(each["state"] == "running" for each in pool.benches.values()):
-                raise LabError(f"{pool.id} is still running. Stop it first, with playbooks/stop.yml.")
+            for each in pool.benches.values() if abandon else ():
+                if each["state"] == RUNNING:  # the playbook has seen that none which answers is
+                    each.update(state=LOST, reason="Its meter does not answer.")
             if pool.state.get("gathered_by") != task:
                 seen, summary = gather.write(pool)
                 problems = _report(pool.folder, seen, summary)

@@ -72,9 +72,9 @@ class BenchAction(RemoteAction):
         """For one bench of several, whose silence is not the end of the play. The next call connects anew."""
         try:
             return self.ask(operation, **arguments)
-        except AnsibleConnectionFailure as error:
+        except AnsibleConnectionFailure:
             self._connection.close()
-            raise LabError(f"Its meter does not answer ({str(error).strip()[:200]}).") from None
+            raise LabError("Its meter does not answer.") from None
 
     def open_studies(self, name: str = "") -> list[dict[str, Any]]:
         studies = self.ask("status")["studies"] if self.has_runner() else []

@@ -1,0 +1,6 @@
+---
+- name: Converge
+  hosts: board
+  become: true
+  roles:
+    - role: joulelab.lab.lean_client

@@ -1,0 +1,3 @@
+---
+scenario:
+  name: lean_client

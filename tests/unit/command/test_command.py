@@ -1,0 +1,132 @@
+import os
+import re
+import tempfile
+from pathlib import Path
+from types import SimpleNamespace
+
+import pytest
+
+from joulelab.agent.board import Board
+from joulelab.agent.channel import AgentRefused
+from joulelab.errors import LabError
+from joulelab.study.plan import Plan
+from joulelab.versions import record
+from joulelab.workloads import RunFailed, Task
+
+
+@pytest.fixture
+def plan(tmp_path):
+    def make(text):
+        (tmp_path / "study.yml").write_text(text)
+        return Plan.from_file(tmp_path / "study.yml")
+
+    return make
+
+
+@pytest.fixture
+def attempt(plan, tmp_path, monkeypatch):
+    """Of the first configuration, through the agent's own operations."""
+    monkeypatch.setattr(tempfile, "tempdir", str(tmp_path))
+
+    def run(text):
+        made = plan(f"requests_per_client: 3\n{text}")
+        board = Board("lo", [], made.staged["agent"])
+
+        def call(operation, wait_s, **arguments):
+            try:
+                return made.workload.operations[operation.partition(".")[2]](board, **arguments)
+            except LabError as error:
+                raise AgentRefused(str(error)) from error
+
+        session = made.workload.session({"gateway": SimpleNamespace(call=call)}, {"study": made.settings})
+        task = Task(made.configurations[0], 2)
+        session.run_empty()
+        session.prepare(task)
+        return session.prove(task, session.run(task), {})
+
+    return run
+
+
+def test_one_line_is_a_study(plan):
+    made = plan("command: sha256sum /usr/bin/bash, twice")
+    assert (made.run_count, made.places) == (3, {"device": ["gateway"]})
+    assert made.staged["agent"]["command"]["run"] == "sha256sum /usr/bin/bash, twice"
+
+
+def test_it_runs_as_often_as_counted_after_its_setup_and_a_trial(attempt, tmp_path):
+    assert attempt("command: {setup: echo s > log, run: echo r >> log; exit 0}")["requests"] == 6
+    assert (tmp_path / "command/log").read_text().split() == ["s"] + ["r"] * 7
+
+
+@pytest.mark.parametrize("value", ["$(touch hacked); `id` *", "1.10", "007", "2.5", "-9"])
+def test_a_factors_value_reaches_it_as_the_same_text(attempt, tmp_path, value):
+    attempt(f"""command: printf %s "$level" > got\nfactors: {{level: ['{value}']}}""")
+    assert [(path.name, path.read_text()) for path in (tmp_path / "command").iterdir()] == [("got", value)]
+
+
+@pytest.mark.parametrize(
+    ("command", "status", "detail"),
+    [
+        ("{run: no-such-program | wc}", "command_failed", "status 127"),
+        ("{run: echo $mistyped}", "command_failed", "mistyped: unbound variable"),
+        ("{run: false; true}", "command_failed", "status 1"),
+        ("{run: echo >> n; test $(wc -l < n) -lt 5}", "command_failed", "`run` ended with status 1"),
+        (
+            "{run: 'true', setup: echo no disk >&2; exit 3}",
+            "command_failed",
+            "`setup` ended with status 3. no disk",
+        ),
+        ("{run: sleep 600 | cat, timeout_s: 1}", "command_failed", "more than timeout_s"),
+        ("{run: echo 41, expect: ^42$}", "wrong_output", "It printed '41'"),
+    ],
+)
+def test_a_command_that_does_not_do_its_work_is_never_ok(attempt, command, status, detail):
+    with pytest.raises(RunFailed, match=re.escape(detail)) as failure:
+        attempt(f"command: {command}")
+    assert failure.value.status == status
+
+
+def test_nothing_that_it_starts_outlives_the_window(attempt, tmp_path):
+    attempt("command: sleep 600 & echo $! > pid")
+    stat = Path(f"/proc/{int((tmp_path / 'command/pid').read_text())}/stat")
+    for _ in range(1000):
+        if not stat.exists() or ") Z " in stat.read_text():
+            return
+        os.sched_yield()
+    pytest.fail(stat.read_text())
+
+
+def test_the_agent_takes_only_staged_values(plan):
+    made = plan("command: echo $level\nfactors: {level: [1, 2]}")
+    with pytest.raises(LabError, match="level 3 was not staged"):
+        made.workload.operations["prepare"](Board("lo", [], made.staged["agent"]), {"level": "3"})
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ("workload: command", "command: a study has this key if"),
+        ("workload: https\ncommand: x", "command: a study has this key if"),
+        ("command: {runs: x}", "Did you mean 'run'?"),
+        ("command: {setup: x}", "command: run: Field required"),
+        ("command: {run: x, expect: (}", "no regular expression"),
+        ("command: {run: x, packages: a; reboot}", "command: packages: 1"),
+        ("command: {run: x, files: ../key}", "must lie in the study's folder"),
+        ("command: {run: x, files: absent}", "there is no file absent"),
+        ("command: x\nfactors: {PATH: a}", "'PATH' becomes a shell variable"),
+        ("command: x\nfactors: {status: a}", "'status' already means something"),
+        ("command: x\nfactors: {board: meter}", "unknown board 'meter'"),
+    ],
+)
+def test_refusals(plan, text, message):
+    with pytest.raises(LabError, match=re.escape(message)):
+        plan(text)
+
+
+def test_a_results_folders_study_gives_the_same_plan(plan, tmp_path):
+    made = plan(
+        "command: {run: 'a: {{ b }}', packages: 'zstd, xz'}\nfactors: {level: [1, 1.10], in_bytes: 1 KiB}"
+    )
+    record.write_study(tmp_path, made.settings, made.defaults)
+    again = Plan.from_file(tmp_path / record.STUDY)
+    assert (again.configurations, again.staged) == (made.configurations, made.staged)

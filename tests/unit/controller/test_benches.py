@@ -1,0 +1,64 @@
+import re
+
+import pytest
+
+from joulelab.controller import benches, kinds
+from joulelab.errors import LabError
+
+GROUPS = {"all": ["g1", "g2", "m1", "m2"], "gateways": ["g1", "g2"], "meters": ["m1", "m2"]}
+
+
+def split(**on):
+    return benches.split(GROUPS, lambda host, name: on.get(host))
+
+
+def traits(board="orangepi-pc", kernel="6.6", label=None, host="g", packages=None):
+    described = {host: {"board": board, "kernel": kernel, "packages": packages, "mac": host}}
+    lab = {"places": {"gateway": host}, "hosts": described, "payloads": {}}
+    return kinds.traits({"label": label, "power_models": {}}, lab)
+
+
+def test_hosts_go_to_the_bench_that_they_name():
+    found = split(g1=2, g2=1, m1="1", m2=2)
+    assert {name: (each["gateways"], each["meters"]) for name, each in found.items()} == {
+        "1": (["g2"], ["m1"]),
+        "2": (["g1"], ["m2"]),
+    }
+    assert split() == {None: GROUPS}
+
+
+@pytest.mark.parametrize(
+    ("on", "message"),
+    [
+        ({"g1": "a", "m1": "a", "m2": "b"}, "g2 has no lab_bench"),
+        ({"g1": "../a"}, "lab_bench is '../a'"),
+        ({"g1": "a", "m1": "A", "g2": "b", "m2": "b"}, "spelt both A and a"),
+    ],
+)
+def test_refusals(on, message):
+    with pytest.raises(LabError, match=re.escape(message)):
+        split(**on)
+
+
+def test_what_makes_a_kind():
+    own = {
+        "a": traits(),
+        "b": traits(host="other", packages={"python3": "3.13"}),
+        "c": traits(board="raspberrypi-4"),
+        "d": traits(kernel="6.12"),
+        "e": traits(label="with-fan"),
+    }
+    found = kinds.sort(own)
+    assert [kinds.find(found, each) for each in own.values()] == [
+        *("orangepi-pc", "orangepi-pc", "raspberrypi-4", "orangepi-pc-d", "with-fan")
+    ]
+
+
+@pytest.mark.parametrize(
+    ("other", "message"),
+    [({"energy_source": "modelled"}, "never in one study"), ({"metered": ["total"]}, "the same")],
+)
+def test_benches_that_measure_differently_are_refused(other, message):
+    first = {"energy_source": "measured", "metered": ["server", "client"]}
+    with pytest.raises(LabError, match=message):
+        kinds.refuse_unless_comparable({"a": first, "b": first, "c": first | other})

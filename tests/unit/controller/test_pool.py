@@ -1,0 +1,172 @@
+"""A study on several benches: real runners in simulated time, and the controller's side of each."""
+
+import itertools
+import json
+import shutil
+from collections import Counter
+from types import SimpleNamespace
+
+import pytest
+from support.lab import table
+from support.runner import REQUEST_S, STUDY_ID, FakeBench
+
+from joulelab.analysis.configurations import configurations
+from joulelab.analysis.results import load
+from joulelab.controller import gather, shift
+from joulelab.controller.pool import Pool
+from joulelab.errors import LabError
+from joulelab.runner import control
+
+STUDY = "factors: {server: [nginx, apache], clients: [1, 2]}\nrequests_per_client: 20\nrepetitions: 3\n"
+LAB = {
+    **{key: {} for key in ("hosts", "certificates", "firmware", "places", "channels")},
+    **{"lock": {"platforms": {}}, "inert_factors": []},
+}
+
+
+class Bench:
+    def __init__(self, lab, name, kind):
+        (folder := lab.folder / name).mkdir()
+        self.fake, self.name, self.answers = FakeBench(folder, lab.monkeypatch, lab.study), name, True
+        job = self.fake.job
+        job |= {"bench": name, "kind": kind, "kinds": lab.kinds, "share": [], "lab": job["lab"] | LAB}
+        job["about"] = {"format_version": 1, "planned_runs": 12 * len(lab.kinds)}
+        (self.fake.store.folder(STUDY_ID) / "job.json").write_text(json.dumps(job))
+        self.pool = Pool(lab.results, STUDY_ID)
+        self.pool.join(job)
+        self.shift = shift.Shift(self.pool, name, self.ask, {}, lab.said.append)
+
+    def ask(self, operation, **arguments):
+        if not self.answers:
+            raise LabError("Its meter does not answer.")
+        reply = self.fake.ask_control(operation, **arguments)
+        if operation == "start":
+            self.fake.serve()
+        return reply
+
+    def start(self):
+        with self.pool.locked():
+            self.pool.hand_over()
+        self.ask("start", holder={}, study_id=STUDY_ID, connections={"share": self.pool.share(self.name)})
+
+    def halt_after(self, runs):
+        def halt(task):
+            if len(self.fake.busy) == runs:
+                raise LabError("The gateway is gone.")
+
+        self.fake.before_run = halt
+
+
+@pytest.fixture
+def lab(tmp_path, monkeypatch):
+    monkeypatch.setattr(control, "_runner_alive", lambda: False)
+    monkeypatch.setattr(control.commands, "run", lambda *command: "")
+    monkeypatch.setattr(shift, "time", SimpleNamespace(monotonic=itertools.count(0, 100).__next__))
+    made = SimpleNamespace(folder=tmp_path, results=tmp_path / "results", monkeypatch=monkeypatch, said=[])
+
+    def benches(*kinds, **method):
+        made.kinds = {kind: {} for kind in kinds}
+        made.study = f"{STUDY}method: {json.dumps({'idle_s': 0.2, 'warmup_s': 0} | method)}"
+        return [Bench(made, name, kind) for name, kind in zip("abcd", kinds, strict=False)]
+
+    made.benches = benches
+    return made
+
+
+def watch(benches):
+    """Returns the study's status, and its runs."""
+    watching = list(benches)
+    for _ in range(100):
+        watching = [each for each in watching if each.shift.step()]
+    assert not watching
+    with benches[0].pool.locked():
+        status, _ = gather.write(benches[0].pool)
+    return status, table(benches[0].pool.folder / "runs.csv")
+
+
+def carry_out(benches):
+    for each in benches:
+        each.start()
+    return watch(benches)
+
+
+def numbers(runs):
+    return sorted(int(row["run"]) for row in runs)
+
+
+def test_like_benches_share_the_runs_in_one_folder(lab):
+    status, runs = carry_out(lab.benches("pi", "pi", "pi"))
+    assert (status["state"], numbers(runs)) == ("finished", list(range(1, 13)))
+    assert set(Counter((row["bench"], row["configuration"]) for row in runs).values()) == {1}
+    assert len(list((lab.results / STUDY_ID).glob("traces/*"))) == 12 + 6
+    assert [len(item.runs) for item in configurations(load(lab.results / STUDY_ID))] == [3] * 4
+
+
+def test_unlike_benches_each_run_it_all_and_are_never_pooled(lab):
+    benches = lab.benches("pi", "pi", "pc")
+    benches[2].fake.request_s = lambda task: REQUEST_S / 2
+    status, runs = carry_out(benches)
+    assert (
+        Counter(row["bench"] for row in runs) == {"a": 6, "b": 6, "c": 12} and status["state"] == "finished"
+    )
+    for item in configurations(load(lab.results / STUDY_ID)):
+        expected = {"pi": 0.02, "pc": 0.01}[item.factors["bench_kind"]]
+        assert list(item.values["server_net"].values()) == pytest.approx([expected] * 3, rel=0.02)
+
+
+def test_a_bench_that_halts_keeps_what_it_made_and_hands_on_the_rest(lab):
+    benches = lab.benches("pi", "pi", "pi")
+    benches[2].halt_after(1)
+    status, runs = carry_out(benches)
+    assert (status["state"], numbers(runs)) == ("finished", list(range(1, 13)))
+    assert Counter(row["bench"] for row in runs)["c"] == 1 and {row["status"] for row in runs} == {"ok"}
+    assert "Bench c is lost. The gateway is gone." in lab.said
+
+
+def test_an_heir_that_is_lost_hands_on_again(lab):
+    benches = lab.benches("pi", "pi", "pi")
+    benches[0].halt_after(0)
+    benches[1].halt_after(5)
+    assert numbers(carry_out(benches)[1]) == list(range(1, 13))
+
+
+def test_a_silent_bench_that_comes_back_adds_no_run_twice(lab):
+    benches = lab.benches("pi", "pi")
+    for each in benches:
+        each.start()
+    benches[1].answers = False
+    _, before = watch(benches)
+    benches[1].answers = True
+    benches[1].pool.copy(benches[1].ask, "b")
+    assert watch(benches[:1])[1] == before and {row["bench"] for row in before} == {"a"}
+    statuses = Counter(row["status"] for row in table(lab.results / STUDY_ID / "attempts.csv"))
+    assert statuses == {"ok": 12, "superseded": 6}
+
+
+def test_runs_are_never_handed_to_an_unlike_bench(lab):
+    benches = lab.benches("pi", "pc")
+    benches[1].halt_after(2)
+    status, runs = carry_out(benches)
+    assert (status["state"], status["reason"]) == ("failed", "Bench b: The gateway is gone.")
+    assert Counter((row["bench"], row["bench_kind"]) for row in runs) == {("a", "pi"): 12, ("b", "pc"): 2}
+
+
+def test_precision_is_judged_across_benches(lab):
+    benches = lab.benches("pi", "pi", "pi", precision_percent=5, max_repetitions=5)
+    benches[1].fake.request_s = lambda task: REQUEST_S * task.configuration["clients"]
+    status, runs = carry_out(benches)
+    assert status["state"] == "finished"
+    assert Counter(row["clients"] for row in runs) == {"1": 2 * 3, "2": 2 * 5}
+
+
+def test_the_folder_can_be_rebuilt_from_the_benches(lab):
+    benches = lab.benches("pi", "pi")
+    _, before = carry_out(benches)
+    shutil.rmtree(lab.results)
+    pool = Pool(lab.results, STUDY_ID)
+    for each in benches:
+        pool.join(each.ask("job", study_id=STUDY_ID))
+        pool.copy(each.ask, each.name)
+    with pool.locked():
+        assert gather.write(pool)[0]["state"] == "finished"
+    assert table(pool.folder / "runs.csv") == before
