@@ -17,6 +17,7 @@ factors:
 exclude:
   - {handshake: [ticket, resumed], requests_per_connection: [2, 4, 16, 64]}
 requests_per_client: 64
+min_duration_s: 1  # flat out, a kept connection is done in milliseconds
 repetitions: 5
 seed: 5077
 method:
