@@ -16,7 +16,7 @@
 
     - name: Refuse a board that differs from the lock  # noqa: run-once[task]
       joulelab.lab.match_lock:
-        meters: "{{ groups['meters'] }}"
+        hosts: "{{ ansible_play_hosts_all | reject('in', groups['meters']) | list }}"
       run_once: true
 
     - name: Hang up, so that nothing of Ansible's is left on a measured board

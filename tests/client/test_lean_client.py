@@ -176,6 +176,13 @@ def test_no_request_is_ahead_of_its_time_and_the_last_period_is_waited_out(load)
     assert all(when - began >= turn / 30 for turn, when in enumerate(sorted(server.times[1:])))
 
 
+def test_the_timetable_does_not_hold_up_the_handshakes_before_a_load(load, store):
+    report, server = load(
+        "--clients", 3, "--rate", 1e-9, "--resume", contexts=[context(store)], connections=0
+    )
+    assert (server.connections, report["fault"]) == ([False] * 3, "")
+
+
 def test_percentiles_tell_a_slow_few_from_the_rest(load):
     def reply(number):
         time.sleep(0.3 * (number in (5, 6)))

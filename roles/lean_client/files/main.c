@@ -1,4 +1,4 @@
-/* An HTTP and HTTPS load client that does little besides the handshakes and requests. docs/client.md is its manual.
+/* An HTTP and HTTPS load client that does little besides the handshakes and requests. See docs/client.md.
  *
  * It makes one request, and answers with a line of JSON. Then it reads a number, makes that many connections for
  * each client, and answers. After one more line it gives that load's figures, and reads the next number.
@@ -19,7 +19,6 @@ typedef struct {
     SSL_SESSION *session;
     handshake first;
     uint64_t requests, connections, resumed, unlike;
-    double late_s; /* how long after its time the last request began */
 } client;
 
 static server peer = {.address.sin_family = AF_INET, .timeout_s = 60};
@@ -32,12 +31,9 @@ static int64_t body_bytes = -1;
 static latencies handshake_times, request_times;
 static _Atomic bool failed;
 
-/* Clients take turns on one timetable, so a slow reply delays no later request for good. Returns the delay. */
-static double await_turn(double turn) {
-    if (!rate) return 0;
-    double due_s = began_s + turn / rate;
-    task_wait(-1, 0, due_s);
-    return now_s() - due_s;
+/* In a load, clients take turns on one timetable, so a slow reply delays no later request for good. */
+static void await_turn(double turn) {
+    if (rate && connections_each) task_wait(-1, 0, began_s + turn / rate);
 }
 
 static bool open_next(client *me) {
@@ -70,7 +66,7 @@ static bool ask(client *me, bool last) {
 static bool converse(client *me, int count) {
     bool sound = true;
     for (int request = 1; sound && request <= count; request++) {
-        me->late_s = await_turn((double)me->requests * client_count + (double)(me - all));
+        await_turn((double)me->requests * client_count + (double)(me - all));
         sound = (request > 1 || open_next(me)) && ask(me, request == count);
     }
     if (sound && resume) { /* in TLS 1.3, the ticket that this connection brought */
@@ -133,13 +129,12 @@ static void report(void) {
         sum.unlike += memcmp(&me->first, &all->first, sizeof all->first) ? me->connections : me->unlike;
         sum.link.sent_bytes += me->link.sent_bytes;
         sum.link.received_bytes += me->link.received_bytes;
-        if (me->late_s > sum.late_s) sum.late_s = me->late_s;
         if (*me->link.error) error = me->link.error;
     }
     printf("{\"successful\":%" PRIu64 ",\"connections\":%" PRIu64 ",\"resumed\":%" PRIu64 ",\"unlike\":%" PRIu64
-           ",\"sent_bytes\":%" PRIu64 ",\"received_bytes\":%" PRIu64 ",\"body_bytes\":%" PRId64 ",\"late_s\":%.6f,",
+           ",\"sent_bytes\":%" PRIu64 ",\"received_bytes\":%" PRIu64 ",\"body_bytes\":%" PRId64 ",",
            sum.requests, sum.connections, sum.resumed, sum.unlike, sum.link.sent_bytes, sum.link.received_bytes,
-           body_bytes, sum.late_s);
+           body_bytes);
     print_latencies("handshake", &handshake_times);
     print_latencies("request", &request_times);
     if (all->first.suite) print_handshake(&all->first);
@@ -157,12 +152,17 @@ void require(bool condition, const char *what) {
 
 static void read_arguments(int count, char **arguments) {
     static const struct option options[] = {
-        {"clients", required_argument, NULL, 'c'}, {"per-connection", required_argument, NULL, 'n'},
-        {"rate", required_argument, NULL, 'r'},    {"timeout", required_argument, NULL, 'w'},
-        {"tls", required_argument, NULL, 't'},     {"resume", no_argument, &resume, 1},
-        {"threads", required_argument, NULL, 'j'}, {"verify-once", no_argument, &verify_once, 1}, {0}};
-    const char *usage = "Usage: [--clients N] [--threads N] [--per-connection N] [--rate PER_S] [--timeout S] [--resume] "
-                        "[--verify-once] [--tls NAME=VALUE]... ADDRESS PORT PATH";
+        {"clients", required_argument, NULL, 'c'},
+        {"threads", required_argument, NULL, 'j'},
+        {"per-connection", required_argument, NULL, 'n'},
+        {"rate", required_argument, NULL, 'r'},
+        {"timeout", required_argument, NULL, 'w'},
+        {"tls", required_argument, NULL, 't'},
+        {"resume", no_argument, &resume, 1},
+        {"verify-once", no_argument, &verify_once, 1},
+        {0}};
+    const char *usage = "Usage: [--clients N] [--threads N] [--per-connection N] [--rate PER_S] [--timeout S] "
+                        "[--resume] [--verify-once] [--tls NAME=VALUE]... ADDRESS PORT PATH";
     SSL_CONF_CTX *settings = SSL_CONF_CTX_new();
     SSL_CONF_CTX_set_flags(settings, SSL_CONF_FLAG_FILE | SSL_CONF_FLAG_CLIENT | SSL_CONF_FLAG_CERTIFICATE |
                                          SSL_CONF_FLAG_SHOW_ERRORS);

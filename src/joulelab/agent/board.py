@@ -25,7 +25,7 @@ class Done:
 
 def _end(child: "subprocess.Popen[bytes]") -> None:
     """With whatever it has started."""
-    with contextlib.suppress(ProcessLookupError):
+    with contextlib.suppress(ProcessLookupError, PermissionError):
         os.killpg(child.pid, signal.SIGKILL)
 
 

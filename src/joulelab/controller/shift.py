@@ -67,6 +67,7 @@ class Shift:
         """A bench that has finished stays while any other could still be lost."""
         pool, bench = self._pool, self._bench
         with pool.locked():
+            pool.benches[bench]["state"] = FINISHED  # another command may have taken it to be running
             given, share = pool.hand_over(), pool.share(bench) if pool.has_work(bench) else None
             busy = any(
                 each["state"] == RUNNING or (each["state"] == FINISHED and pool.has_work(name))

@@ -14,8 +14,9 @@ MAX_VALUE_CHARACTERS = 200
 _BOARD = Factor(values.choice("board", {"gateway": (), "client": ()}), "gateway")
 _TAKEN = re.compile(
     r"run|repetition|configuration|status|detail|attempt|requests|lengthened|idle|trace|encoding|name|seed|bench"
-    r"|(device|total|each|bench|energy|started|planned|clock)_.*|.*_s|security_bits|body_bytes"
-    r"|certificate|clients|gzip|tls_version|cpu_mhz|period_ms|handshake|request_rate|requests_per_.*|repetitions"
+    r"|(device|total|each|bench|energy|started|planned|clock)_.*|.*_[sjw]|.*_step_.*|security_bits"
+    r"|body_bytes|certificate|clients|gzip|tls_version|cpu_mhz|period_ms|handshake|request_rate"
+    r"|requests_per_.*|repetitions"
 )
 """Columns of runs.csv, keys of a study, and factors to which the report gives a meaning."""
 

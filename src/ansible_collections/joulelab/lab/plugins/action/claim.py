@@ -42,9 +42,11 @@ class ActionModule(BenchAction):
         self, plan: dict[str, Any], studies: list[dict[str, Any]], results: Path
     ) -> dict[str, Any] | None:
         for each in studies:
-            if each.get("bench") and not self.check_mode and self._closes(each, results):
+            is_ours = each["id"].partition("/")[0] == plan["study"]["name"]
+            shared_here = each.get("bench") and (is_ours or (results / each["id"]).exists())
+            if shared_here and not self.check_mode and self._closes(each, results):
                 continue
-            if each["id"].partition("/")[0] == plan["study"]["name"]:
+            if is_ours:
                 began = self.ask("job", study_id=each["id"])
                 what = f"{each['id']} ({each['state']}, started by {each['holder']})"
                 names = [{"lab_bench": name} for name in (each.get("bench"), plan["bench"]["name"])]

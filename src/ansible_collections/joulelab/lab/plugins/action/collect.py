@@ -13,5 +13,7 @@ class ActionModule(BenchAction):
         for each in [] if self.check_mode else shared:
             pool, state = self.pool(Path(results), each["id"]), each["state"]
             pool.copy(self.ask, each["bench"])
-            pool.mark(each["bench"], LOST if state == "failed" else state, each.get("reason"))
+            # One that was given up is no longer watched, so the others must not wait for it.
+            if pool.benches[each["bench"]]["state"] != LOST:
+                pool.mark(each["bench"], LOST if state == "failed" else state, each.get("reason"))
         return {"running": any(each["state"] == "running" for each in shared)}

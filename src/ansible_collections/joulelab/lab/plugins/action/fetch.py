@@ -43,7 +43,12 @@ class ActionModule(BenchAction):
     ) -> Result:
         """Every open study, unless `study_id` or `name` picks one. `bench` names this one among several."""
         if bench and study_id:  # it has been watched, and its meter may be gone
-            return {"changed": True, "problems": self._among(Pool(Path(results), study_id), bench, abandon)}
+            pool = Pool(Path(results), study_id)
+            return {
+                "changed": True,
+                "folders": [str(pool.folder)],
+                "problems": self._among(pool, bench, abandon),
+            }
         chosen = [each for each in self.open_studies(name) if study_id in (None, each["id"])]
         if study_id and not chosen:
             raise LabError(f"{study_id} has been fetched and closed by another command.")
@@ -60,7 +65,8 @@ class ActionModule(BenchAction):
             problems += _report(folder, each, summary)
             if each["state"] == "finished" or abandon:
                 self.ask("close", study_id=each["id"], fetched_bytes=size)
-        return {"changed": bool(chosen), "problems": problems}
+        folders = [str(Path(results, each["id"])) for each in chosen if not self.check_mode]
+        return {"changed": bool(chosen), "folders": folders, "problems": problems}
 
     def _among(self, pool: Pool, bench: str, abandon: bool) -> list[str]:
         """The records of all benches are here by now, so the first to come writes the tables."""

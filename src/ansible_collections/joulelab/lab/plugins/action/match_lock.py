@@ -6,8 +6,7 @@ from joulelab.versions import record
 
 
 class ActionModule(LabAction):
-    def act(self, meters: list[str]) -> Result:
-        hosts = [host for host in self.variables["ansible_play_hosts_all"] if host not in meters]
+    def act(self, hosts: list[str]) -> Result:
         if lost := [host for host in hosts if host not in self.variables["ansible_play_hosts"]]:
             raise LabError(f"The study cannot start: {lost[0]} failed earlier in this play.")
         record.matched(self.variables["hostvars"], hosts)

@@ -13,7 +13,9 @@ from joulelab.errors import LabError
 
 
 class ActionModule(BenchAction):
-    def act(self, plan: dict[str, Any], study_id: str | None, results: str, shared_id: str | None) -> Result:
+    def act(
+        self, plan: dict[str, Any], study_id: str | None, results: str = "", shared_id: str | None = None
+    ) -> Result:
         """`study_id` is that of the job which the bench has, and `shared_id` that of a study on several."""
         hosts = self.variables["hostvars"]
         if not shared_id:
