@@ -16,7 +16,7 @@ factors:
 exclude:
   - {chain_length: 2, client_certificate: true}
 requests_per_client: 25
-repetitions: 5
+repetitions: 3
 seed: 203
 method:
   idle_s: 5

@@ -12,7 +12,7 @@ factors:
   clients: 16
   load_client: lean
 requests_per_client: 25
-repetitions: 5
+repetitions: 3
 seed: 13
 method:
   idle_s: 5

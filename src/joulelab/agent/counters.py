@@ -14,6 +14,8 @@ KERNEL_THREAD = 0x00200000
 HEADER_BYTES = 52  # IPv4, TCP and the timestamp option
 SYN_EXTRA_BYTES = 8
 RESET_FEWER_BYTES = 12
+SACK_BYTES = 12
+"""In the answer to a segment that came twice or out of order. A busy server draws many, as loss probes."""
 
 
 def cpu_counter(cgroups_of_init: str, root: Path = CGROUPS) -> Path | None:
@@ -55,12 +57,13 @@ def network() -> dict[str, int]:
     tables = {
         names.partition(":")[0]: dict(zip(names.split()[1:], map(int, numbers.split()[1:]), strict=True))
         for names, numbers in zip(lines[::2], lines[1::2], strict=True)
-        if names.startswith(("Ip:", "Tcp:", "IpExt:"))
+        if names.startswith(("Ip:", "Tcp:", "IpExt:", "TcpExt:"))
     }
     tcp = tables["Tcp"]
     headers = (
         HEADER_BYTES * tables["Ip"]["OutRequests"]
         + SYN_EXTRA_BYTES * (tcp["PassiveOpens"] + tcp["ActiveOpens"])
+        + SACK_BYTES * (tables["TcpExt"]["TCPDSACKOldSent"] + tables["TcpExt"]["TCPOFOQueue"])
         - RESET_FEWER_BYTES * tcp["OutRsts"]
     )
     return {

@@ -69,3 +69,17 @@ def test_foreign_cpu_leaves_out_the_labs_units_and_the_kernel(tmp_path):
     tree(tmp_path, {"2/stat": stat("nginx", 0), "2/cgroup": "0::/system.slice/joulelab-nginx.service"})
     tree(tmp_path, {"3/stat": stat("ksoftirqd", 0x200040), "3/cgroup": "0::/", "4/cgroup": "ended"})
     assert counters.foreign_cpu_s(tmp_path) == {"a) b": pytest.approx(200 * counters.TICK_S)}
+
+
+def test_sent_bytes_leave_out_every_header_and_option(tmp_path, monkeypatch):
+    """A SYN-ACK, 1,000 B in one segment, three ACKs with a SACK block, and a reset."""
+    (tmp_path / "net").mkdir()
+    (tmp_path / "net/snmp").write_text(
+        "Ip: OutRequests\nIp: 6\nTcp: ActiveOpens PassiveOpens RetransSegs OutRsts\nTcp: 0 1 0 1\n"
+    )
+    (tmp_path / "net/netstat").write_text(
+        "TcpExt: TCPDSACKOldSent TCPOFOQueue\nTcpExt: 2 1\n"
+        f"IpExt: OutOctets\nIpExt: {60 + 1052 + 3 * 64 + 40}\n"
+    )
+    monkeypatch.setattr(counters, "PROC", tmp_path)
+    assert counters.network()["sent_bytes"] == 1000
