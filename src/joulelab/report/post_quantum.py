@@ -26,7 +26,7 @@ def section(page: Page, upgrades: list[Upgrade]) -> Section:
     energy = [f"{side}_{basis}" for side in page.sides for basis in BASES]
     for metric in energy:
         name = words.metric_name(metric, results)
-        page.metric(f"{metric}_added", f"added {name}", unit, signed=True)
+        page.metric(f"{metric}_added", f"added {name}", unit)
         page.metric(
             f"{metric}_added_share", f"change in {name.removesuffix(' per request')}", "%", signed=True
         )
