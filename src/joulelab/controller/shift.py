@@ -17,7 +17,14 @@ class Shift:
         self._heard = time.monotonic()
         self._copied: object = None
         self._resting = False
-        self.left_s: float | None = None
+        self._ends: float | None = None
+
+    @property
+    def left_s(self) -> float | None:
+        """Until there may be something to do. One that rests asks no meter, so it looks often."""
+        if self._resting:
+            return len(self._pool.benches) / 2
+        return None if self._ends is None else max(0.0, self._ends - time.monotonic())
 
     def give_up(self, reason: str) -> None:
         self._pool.mark(self._bench, LOST, reason)
@@ -53,8 +60,8 @@ class Shift:
         if seen is None:
             pool.mark(bench, STOPPED, "Another command has closed it.")
             return False
-        self.left_s = seen["left_s"]
         if self._copied != (seen["ended"], seen["state"]):
+            self._ends = None if seen["left_s"] is None else time.monotonic() + seen["left_s"]
             pool.copy(self._ask, bench)
             self._copied = seen["ended"], seen["state"]
         if seen["state"] == "failed":
