@@ -59,7 +59,9 @@ def run(place, wheel):
             text=True,
             timeout=900,
         )
-        assert done.returncode == 0, done.stdout[-4000:] + done.stderr
+        assert done.returncode == 0 and "joulelab.lab.choices" not in done.stderr, (
+            done.stdout[-4000:] + done.stderr
+        )
         return done.stdout
 
     return command

@@ -7,15 +7,18 @@ from pathlib import Path
 from typing import Any
 
 from ansible import constants
-from ansible.plugins.vars import host_group_vars
+from ansible.plugins.loader import vars_loader
+from ansible.plugins.vars import BaseVarsPlugin
 
 PLAYBOOKS = (Path(__file__).parents[2] / "playbooks").resolve()
 
 
-class VarsModule(host_group_vars.VarsModule):
+class VarsModule(BaseVarsPlugin):
     is_stateless = True
 
     def get_vars(self, loader: Any, path: str, entities: Any, cache: bool = True) -> Any:
         if Path(path).resolve() != PLAYBOOKS:
             return {}
-        return super().get_vars(loader, str(Path(constants.CONFIG_FILE).parent), entities, cache)
+        return vars_loader.get("ansible.builtin.host_group_vars").get_vars(
+            loader, str(Path(constants.CONFIG_FILE).parent), entities, cache
+        )
