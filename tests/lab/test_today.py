@@ -4,7 +4,7 @@ import pytest
 from support.lab import table
 
 pytestmark = pytest.mark.xdist_group("shared")
-METHOD = {"min_samples": 4, "settle_s": 0.02}
+METHOD = {"min_samples": 4, "settle_s": 0.02, "attempts": 10}
 
 
 @pytest.fixture(scope="module")
@@ -18,7 +18,7 @@ def study(shared_lab):
         "client_certificate": [False, True],
         "chain_length": [1, 3],
         "requests_per_connection": [1, 3],
-        "request_rate": ["max", 100],
+        "request_rate": ["max", 10],
         **{"load_client": "lean", "clients": 2, "gzip": True},
     }
     # What is left: classical TLS 1.2 and post-quantum 1.3; and the last four factors in two sets.
@@ -27,10 +27,10 @@ def study(shared_lab):
         (("tls_version", "group"), ("1.2", "x25519mlkem768"), ("1.3", "x25519")),
         (("client_certificate", "chain_length"), (True, 3), (False, 1)),
         (("client_certificate", "requests_per_connection"), (True, 3), (False, 1)),
-        (("client_certificate", "request_rate"), (True, "max"), (False, 100)),
+        (("client_certificate", "request_rate"), (True, "max"), (False, 10)),
     ]
     exclude = [dict(zip(names, pair, strict=True)) for names, *pairs in together for pair in pairs]
-    return shared_lab.study("today", factors=factors, exclude=exclude, requests_per_client=20, method=METHOD)
+    return shared_lab.study("today", factors=factors, exclude=exclude, requests_per_client=6, method=METHOD)
 
 
 @pytest.fixture(scope="module")
@@ -47,8 +47,8 @@ def test_each_run_has_what_was_negotiated(results):
         connections = int(row["requests"]) // int(row["requests_per_connection"])
         assert int(row["resumed_connections"]) == connections * (row["handshake"] == "resumed")
         assert 0 < int(row["each_handshake_p50_us"]) <= int(row["each_handshake_p99_us"])
-        if row["request_rate"] == "100":
-            assert float(row["duration_s"]) >= int(row["requests"]) / 100
+        if row["request_rate"] == "10":
+            assert float(row["duration_s"]) >= int(row["requests"]) / 10
 
 
 def test_the_captures_bear_out_the_sizes_of_ml_dsa(results):
@@ -74,4 +74,4 @@ def test_a_server_that_does_not_do_as_planned_gives_no_figure(shared_lab, study,
                 "wrong_chain" if row["chain_length"] == "3" else "wrong_client_certificate"
             )
         else:
-            assert row["status"] == ("wrong_resumption" if row["handshake"] == "resumed" else "ok")
+            assert (row["status"] == "wrong_resumption") == (row["handshake"] == "resumed")

@@ -52,6 +52,7 @@ class ActionModule(LabAction):
             "planned_runs": plan.run_count,
             "estimated_bytes": plan.estimated_bytes(),
             "staged": plan.staged,
+            **own[0],  # so that with one bench, the plan is that bench's
             "benches": own,
             "bench_of": {host: index for index, listed in enumerate(hosts) for host in listed},
         }
