@@ -33,8 +33,6 @@ Idle = Callable[[Configuration], Sample]
 class Candidate:
     factors: dict[str, Value]
     security_bits: int
-    clients: Value | None
-    """The load whose runs the figures are from."""
     sizes: list[int]
     """The measured size that the figures are from, or the two that they lie between."""
     failed: int
@@ -44,6 +42,10 @@ class Candidate:
     idle: Sample
     source: Configuration
     """Whose runs the figures are from; of two sizes, the smaller."""
+
+    @property
+    def clients(self) -> Value | None:
+        return self.source.factors.get(LOAD)
 
     def power(self, rate: float) -> Estimate:
         return weighted_sum([(1, self.idle), (rate, self.net)]).estimate()
@@ -180,7 +182,6 @@ def _candidate(
             return Candidate(
                 factors={name: value for name, value in factors.items() if name not in TRAFFIC},
                 security_bits=bits,
-                clients=factors.get(LOAD),
                 sizes=[int(item.factors[SIZE]) for _, item in blend if payload is not None],
                 failed=sum(item.failed for item in group),
                 capacity=1 / seconds,

@@ -62,6 +62,14 @@ def baselines(results: Results) -> dict[str, str]:
     return found
 
 
+def _upgrade(ours: Configuration, twin: Configuration, captures: Mapping[int, Capture]) -> Upgrade:
+    new, old = (captures.get(each.number or 0) for each in (ours, twin))
+    if not (new and old):
+        return Upgrade(ours, twin, None, None)
+    more_frames = None if new.oversized or old.oversized else new.frames - old.frames
+    return Upgrade(ours, twin, new.bytes - old.bytes, more_frames)
+
+
 def upgrades(results: Results, items: list[Configuration], captures: Mapping[int, Capture]) -> list[Upgrade]:
     if results.manifest.study.workload != "https":
         return []
@@ -71,12 +79,5 @@ def upgrades(results: Results, items: list[Configuration], captures: Mapping[int
         for ours in group:
             swaps = {name: old for name, old in against.items() if tls.is_post_quantum(ours.factors[name])}
             for twin in (each for each in group if swaps and each.factors == ours.factors | swaps):
-                new, old = (captures.get(each.number or 0) for each in (ours, twin))
-                more_bytes = new.bytes - old.bytes if new and old else None
-                counted = new and old and not (new.oversized or old.oversized)
-                found.append(
-                    Upgrade(
-                        ours, twin, more_bytes, new.frames - old.frames if counted and new and old else None
-                    )
-                )
+                found.append(_upgrade(ours, twin, captures))
     return found

@@ -27,21 +27,21 @@ class Reuse:
     ticket: Configuration | None
     """The full handshake that a session begins with. It also issues tickets."""
 
-    def keeping_pays_from(self, metric: str) -> int | str:
+    def keeping_pays_from(self, metric: str) -> int | str | None:
         return self._kept_below(self.fresh.samples[metric], metric)
 
     def keeping_beats_resuming_from(self, metric: str) -> int | str | None:
         return self._kept_below(self.resumed.samples[metric], metric) if self.resumed else None
 
-    def handshake_in_requests(self, metric: str) -> Estimate:
+    def handshake_in_requests(self, metric: str) -> Estimate | None:
         """What a new connection costs, in requests on a kept one: from the shortest and the longest measured.
 
         With e(n) = r + c / n, c / r is n (q - 1) / (n - q), where q is e(1) / e(n).
         """
-        n, q = (
-            int(self.kept[-1].factors[KEPT]),
-            ratio(self.fresh.samples[metric], self.kept[-1].samples[metric]),
-        )
+        if not self.kept:
+            return None
+        longest = self.kept[-1]
+        n, q = int(longest.factors[KEPT]), ratio(self.fresh.samples[metric], longest.samples[metric])
         ends = (float("inf") if x >= n else n * (x - 1) / (n - x) for x in (q.value, max(q.low, 0), q.high))
         return Estimate(*ends)
 
@@ -58,8 +58,10 @@ class Reuse:
 
         return next(filter(pays, range(2, MOST_CONNECTIONS + 1))) if pays(MOST_CONNECTIONS) else NOT_SEEN
 
-    def _kept_below(self, other: Sample, metric: str) -> int | str:
+    def _kept_below(self, other: Sample, metric: str) -> int | str | None:
         """The least measured count from which a request is clearly cheaper, at every larger one too."""
+        if not self.kept:
+            return None
         if not (other.df and self.kept[-1].samples[metric].df):
             return NO_INTERVAL
         least: int | str = NOT_SEEN
@@ -71,12 +73,8 @@ class Reuse:
 
     def sentence(self, metric: str) -> str:
         found = [
-            ("keeping a connection pays", self.keeping_pays_from(metric) if self.kept else None, "requests"),
-            (
-                "it beats resuming",
-                self.keeping_beats_resuming_from(metric) if self.kept else None,
-                "requests",
-            ),
+            ("keeping a connection pays", self.keeping_pays_from(metric), "requests"),
+            ("it beats resuming", self.keeping_beats_resuming_from(metric), "requests"),
             ("resuming pays", self.resuming_pays_from(metric), "connections in a session"),
         ]
         said = [

@@ -90,7 +90,9 @@ def sign(
 ) -> bytes:
     """A certificate for the key. The issuer's key is beside its certificate; without one it signs itself."""
     serial = 4 << 60 | secrets.randbits(60)  # always of one length
-    return (_by_library if kind.post_quantum else _by_openssl)(kind, key, subject, issuer, serial, start, end)
+    if kind.post_quantum:
+        return _by_library(key, subject, issuer, serial, start, end)
+    return _by_openssl(kind, key, subject, issuer, serial, start, end)
 
 
 def _by_openssl(
@@ -130,13 +132,7 @@ def _by_openssl(
 
 
 def _by_library(
-    kind: tls.Kind,
-    key: Path,
-    subject: Subject,
-    issuer: Path | None,
-    serial: int,
-    start: datetime,
-    end: datetime,
+    key: Path, subject: Subject, issuer: Path | None, serial: int, start: datetime, end: datetime
 ) -> bytes:
     name, public = x509.Name([x509.NameAttribute(NameOID.COMMON_NAME, subject.name)]), _load(key).public_key()
     signer = _load(issuer.with_suffix(".key") if issuer else key)

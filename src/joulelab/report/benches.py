@@ -1,6 +1,7 @@
 """The benches of a study that ran on several: what each made, and how it differs from those like it."""
 
 from collections import defaultdict
+from statistics import fmean
 
 from joulelab.analysis import words
 from joulelab.analysis.stats import Sample
@@ -17,8 +18,8 @@ def _shares(page: Page, metric: str) -> dict[str, list[float]]:
             values[run.bench].append(item.values[metric][run.repetition])
         for bench, own in values.items():
             others = [value for name in values if name != bench for value in values[name]]
-            if others and (mean := Sample.of(others).mean) > 0:
-                shares[bench].append(Sample.of(own).mean / mean)
+            if others and (mean := fmean(others)) > 0:
+                shares[bench].append(fmean(own) / mean)
     return shares
 
 

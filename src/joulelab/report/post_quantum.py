@@ -9,9 +9,9 @@ from joulelab.report.page import Cell, Page, Section
 
 def headlines(page: Page, upgrades: list[Upgrade]) -> list[tuple[str, str]]:
     """From the reference configuration: each algorithm alone, and then the first of both together."""
-    usual = page.reference
+    usual, classical = page.reference, baselines(page.results)
     near = [each for each in upgrades if usual and alike(each.ours.factors, usual.factors, but=CLASSICAL)]
-    near = [each for each in near if matches(each.classical.factors, baselines(page.results))]
+    near = [each for each in near if matches(each.classical.factors, classical)]
     both = [each for each in near if len(each.changed) > 1]
     return [
         (each.title(), each.cost(page.results, page.results.sides) + ".")

@@ -25,14 +25,12 @@ def headlines(page: Page, reuses: list[Reuse]) -> list[tuple[str, str]]:
 
 
 def _limits(reuse: Reuse, metric: str) -> dict[str, Cell | None]:
-    found: dict[str, Cell | None] = {"resuming": reuse.resuming_pays_from(metric)}
-    if reuse.kept:
-        found["keeping"], found["beats"] = (
-            reuse.keeping_pays_from(metric),
-            reuse.keeping_beats_resuming_from(metric),
-        )
-        found["worth"] = reuse.handshake_in_requests(metric)
-    return found
+    return {
+        "keeping": reuse.keeping_pays_from(metric),
+        "worth": reuse.handshake_in_requests(metric),
+        "beats": reuse.keeping_beats_resuming_from(metric),
+        "resuming": reuse.resuming_pays_from(metric),
+    }
 
 
 def section(page: Page, reuses: list[Reuse]) -> Section:
