@@ -21,13 +21,16 @@ REQUEST = b"GET /payload.json HTTP/1.1\r\nHost: gateway\r\n\r\n"
 class Wire:
     """One TCP connection. `mark` notes the time of the last frame, which is what a step's time should be."""
 
-    def __init__(self, segment=1448):
-        self.segment, self.frames, self.steps = segment, [], {}
+    def __init__(self, segment=1448, ports=(40000, 8100)):
+        self.segment, self.ports, self.frames, self.steps = segment, ports, [], {}
         self.sequence = {"client": 1000, "server": 5000}
 
     def frame(self, sender, flags=ACK, data=b""):
         other = "server" if sender == "client" else "client"
-        ends = {"client": (bytes([192, 0, 2, 1]), 40000), "server": (bytes([192, 0, 2, 2]), 8100)}
+        ends = {
+            "client": (bytes([192, 0, 2, 1]), self.ports[0]),
+            "server": (bytes([192, 0, 2, 2]), self.ports[1]),
+        }
         ip = struct.pack("!BBHIBBH", 0x45, 0, 52 + len(data), 0, 64, 6, 0) + ends[sender][0] + ends[other][0]
         numbers = self.sequence[sender], self.sequence[other] if flags & ACK else 0
         tcp = struct.pack("!HHIIBBHI", ends[sender][1], ends[other][1], *numbers, 0x80, flags, 65535, 0)

@@ -12,19 +12,41 @@ from joulelab.errors import LabError
 ETH_P_ALL = 3
 SO_TIMESTAMPNS = 35
 SOL_PACKET, PACKET_STATISTICS = 263, 6
-FIN, RST = 0x01, 0x04
+FIN, SYN, RST = 0x01, 0x02, 0x04
 QUIET_S = 0.005
 CLOSE_WAIT_S = 1.0
 PCAP_HEADER = struct.pack("<IHHiIII", 0xA1B23C4D, 2, 4, 0, 0, 262144, 1)  # nanosecond stamps, Ethernet
 
 
+class Connections:
+    """Those to one address and port that are seen to begin. An earlier one may still be closing."""
+
+    def __init__(self, address: str, port: int) -> None:
+        self._peer = socket.inet_aton(address) + port.to_bytes(2, "big")
+        self._clients: set[bytes] = set()
+        self.peer_closed = False
+
+    def follow(self, frame: bytes) -> bool:
+        """Whether the frame is one of theirs."""
+        if frame[12:14] != b"\x08\x00" or frame[23] != socket.IPPROTO_TCP:
+            return False
+        tcp = 14 + (frame[14] & 0x0F) * 4
+        source, destination = frame[26:30] + frame[tcp : tcp + 2], frame[30:34] + frame[tcp + 2 : tcp + 4]
+        flags = frame[tcp + 13]
+        if flags & SYN and destination == self._peer:
+            self._clients.add(source)
+        if self._peer not in (source, destination) or not self._clients & {source, destination}:
+            return False
+        self.peer_closed |= bool(flags & RST or (flags & FIN and source == self._peer))
+        return True
+
+
 class Sniffer:
-    """Keeps the frames to and from one address and port while the `with` block runs."""
+    """Keeps the frames of connections that are made to one address and port while the `with` block runs."""
 
     def __init__(self, interface: str, address: str, port: int) -> None:
-        self._peer = (socket.inet_aton(address), port.to_bytes(2, "big"))
+        self._connections = Connections(address, port)
         self._records: list[bytes] = []
-        self._peer_closed = False
         self._deadline: float | None = None
         self._dropped = 0
         self._socket = socket.socket(socket.AF_PACKET, socket.SOCK_RAW, 0)
@@ -56,18 +78,12 @@ class Sniffer:
             try:
                 frame, extras, _, _ = self._socket.recvmsg(1 << 17, 64)
             except TimeoutError:
-                if self._deadline is not None and self._peer_closed:
+                if self._deadline is not None and self._connections.peer_closed:
                     return
             else:
                 self._keep(frame, extras[0][2])
 
     def _keep(self, frame: bytes, stamp: bytes) -> None:
-        if frame[12:14] != b"\x08\x00" or frame[23] != socket.IPPROTO_TCP:
-            return
-        tcp = 14 + (frame[14] & 0x0F) * 4
-        source, destination = (frame[26:30], frame[tcp : tcp + 2]), (frame[30:34], frame[tcp + 2 : tcp + 4])
-        if self._peer in (source, destination):
-            flags = frame[tcp + 13]
-            self._peer_closed |= bool(flags & RST or (flags & FIN and source == self._peer))
+        if self._connections.follow(frame):
             seconds, nanoseconds = struct.unpack("ll", stamp)  # this option's stamp is two native longs
             self._records.append(struct.pack("<IIII", seconds, nanoseconds, len(frame), len(frame)) + frame)
