@@ -25,8 +25,8 @@ echo 'deb [trusted=yes] file:/srv/repo ./' > /etc/apt/sources.list.d/test.list
 """
 
 
-def publish(lab, number):
-    lab.shell("gateway", f"N={number}; {PUBLISH}")
+def publish(lab, number, host="gateway"):
+    lab.shell(host, f"N={number}; {PUBLISH}")
 
 
 def installed(lab):
@@ -43,9 +43,11 @@ def entry(lab, name):
 def first(lab):
     lab.up("gateway", "client", "meter")
     assert "gateway was never provisioned" in lab.play("provision", "--check", succeeds=False)
-    publish(lab, 1)
+    for host in ("gateway", "client"):  # both load zlib, and either may be the first to lock it
+        publish(lab, 1, host)
     method = {"min_window_ratio": 0, "min_samples": 4, "capture": False}
     lab.play("site", study=lab.study("one", factors={"gzip": True}, requests_per_client=5, method=method))
+    lab.shell("client", "rm -r /srv/repo /etc/apt/sources.list.d/test.list")
     return lab.newest("one")
 
 
@@ -95,3 +97,9 @@ def test_an_upgrade_moves_what_was_named_and_a_pin_brings_it_back(lab, first):
     assert entry(lab, "nginx-common")["version"] == old.replace("lab1", "lab2")
     lab.play("provision", study=first / "study.yml", lab_pinned_versions={"nginx": old})
     assert (installed(lab), entry(lab, "nginx")["version"]) == (["lab1"] * 3, old)
+
+
+def test_an_upgrade_that_one_board_finds_reaches_the_others(lab, first):
+    lab.play("provision", study=first / "study.yml", lab_upgrade="zlib1g")
+    assert installed(lab) == ["lab1", "lab1", "lab2"]
+    assert lab.shell("client", "dpkg-query -Wf '${Version}' zlib1g").endswith("+lab2")
