@@ -170,10 +170,30 @@ def test_a_silent_server_is_given_up(load):
 
 
 def test_no_request_is_ahead_of_its_time_and_the_last_period_is_waited_out(load):
-    began = time.monotonic()
     report, server = load("--clients", 3, "--rate", 30, "--per-connection", 2, connections=2)
     assert report["seconds"] >= 12 / 30
-    assert all(when - began >= turn / 30 for turn, when in enumerate(sorted(server.times[1:])))
+    primed, *times = sorted(server.times)
+    assert all(when - primed >= turn / 30 for turn, when in enumerate(times))
+
+
+def test_requests_that_catch_up_after_a_pause_are_counted_as_late(load):
+    """The second is due at 0.1 s, and the first is answered at 1 s."""
+
+    def reply(number):
+        time.sleep(number == 2)
+        return WHOLE
+
+    assert load("--rate", 10, "--per-connection", 10, reply=reply, connections=1)[0]["late"] >= 8
+    assert load("--rate", 0.5, connections=1)[0]["late"] == 0
+
+
+@pytest.mark.parametrize("version", [ssl.TLSVersion.TLSv1_2, ssl.TLSVersion.TLSv1_3])
+@pytest.mark.parametrize("issued", [False, True])
+def test_it_counts_the_connections_that_got_a_ticket(load, store, version, issued):
+    server = context(store, version=version)
+    if not issued:
+        server.num_tickets, server.options = 0, server.options | ssl.OP_NO_TICKET
+    assert load(contexts=[server])[0]["ticketed"] == 3 * issued
 
 
 def test_the_timetable_does_not_hold_up_the_handshakes_before_a_load(load, store):

@@ -14,7 +14,7 @@ def study(shared_lab):
         "certificate": ["ed25519", "ml-dsa-44"],
         "tls_version": ["1.2", "1.3"],
         "group": ["x25519", "x25519mlkem768"],
-        "handshake": ["full", "resumed"],
+        "handshake": ["full", "ticket", "resumed"],
         "client_certificate": [False, True],
         "chain_length": [1, 3],
         "requests_per_connection": [1, 3],
@@ -35,7 +35,7 @@ def study(shared_lab):
 
 @pytest.fixture(scope="module")
 def results(shared_lab, study):
-    assert "16 of 16 runs are ok." in shared_lab.play("site", study=study)
+    assert "24 of 24 runs are ok." in shared_lab.play("site", study=study)
     return shared_lab.newest("today")
 
 
@@ -54,9 +54,9 @@ def test_each_run_has_what_was_negotiated(results):
 def test_the_captures_bear_out_the_sizes_of_ml_dsa(results):
     """Its keys have 1,312 B and its signatures 2,420 B. ML-KEM-768 sends 1,184 B, and 1,088 B back."""
     captures = {row["configuration"]: row for row in table(results / "packets.csv")}
-    assert len(captures) == 16
+    assert len(captures) == 24
     for row in (row for row in table(results / "runs.csv") if row["certificate"] == "ml-dsa-44"):
-        capture, full = captures[row["configuration"]], row["handshake"] == "full"
+        capture, full = captures[row["configuration"]], row["handshake"] != "resumed"
         up, down = (int(capture[f"{side}_payload_bytes"]) for side in ("client", "server"))
         assert 0 < down - 1088 - full * (2420 + int(row["chain_length"]) * 3732) < 7500
         assert up > 1184 + (full and row["client_certificate"] == "true") * (2420 + 3732)
@@ -66,7 +66,8 @@ def test_the_captures_bear_out_the_sizes_of_ml_dsa(results):
 def test_a_server_that_does_not_do_as_planned_gives_no_figure(shared_lab, study, results):
     lab = shared_lab
     lab.shell("gateway", "sed -i '/ssl_verify_client/d; s/server-3\\./server./' /etc/joulelab-nginx.conf")
-    lab.shell("gateway", "sed -i 's/SSLSessionTickets on/SSLSessionTickets off/' /etc/joulelab-apache.conf")
+    no_tickets = "s/SSLSessionTickets on/SSLSessionTickets off\\nSSLOpenSSLConfCmd NumTickets 0/"
+    lab.shell("gateway", f"sed -i '{no_tickets}' /etc/joulelab-apache.conf")
     lab.play("experiment", study=study, study_attempts=1, succeeds=False)
     for row in table(lab.newest("today") / "runs.csv"):
         if row["server"] == "nginx":
@@ -74,4 +75,5 @@ def test_a_server_that_does_not_do_as_planned_gives_no_figure(shared_lab, study,
                 "wrong_chain" if row["chain_length"] == "3" else "wrong_client_certificate"
             )
         else:
-            assert (row["status"] == "wrong_resumption") == (row["handshake"] == "resumed")
+            wrong = {"wrong_resumption": "resumed", "wrong_tickets": "ticket"}
+            assert wrong.get(row["status"], "full") == row["handshake"]

@@ -14,11 +14,13 @@
 
 #include "client.h"
 
+#define LEAST_LATE_S 0.02
+
 typedef struct {
     connection link;
     SSL_SESSION *session;
     handshake first;
-    uint64_t requests, connections, resumed, unlike;
+    uint64_t requests, connections, resumed, ticketed, unlike, late;
 } client;
 
 static server peer = {.address.sin_family = AF_INET, .timeout_s = 60};
@@ -31,9 +33,13 @@ static int64_t body_bytes = -1;
 static latencies handshake_times, request_times;
 static _Atomic bool failed;
 
-/* In a load, clients take turns on one timetable, so a slow reply delays no later request for good. */
-static void await_turn(double turn) {
-    if (rate && connections_each) task_wait(-1, 0, began_s + turn / rate);
+/* In a load, clients take turns on one timetable, so a slow reply delays no later request for good.
+ * False if the turn is so long past that the client's next one has come too. */
+static bool await_turn(double turn) {
+    if (!rate || !connections_each) return true;
+    task_wait(-1, 0, began_s + turn / rate);
+    double behind_s = now_s() - began_s - turn / rate;
+    return behind_s < LEAST_LATE_S || behind_s < client_count / rate;
 }
 
 static bool open_next(client *me) {
@@ -66,9 +72,10 @@ static bool ask(client *me, bool last) {
 static bool converse(client *me, int count) {
     bool sound = true;
     for (int request = 1; sound && request <= count; request++) {
-        await_turn((double)me->requests * client_count + (double)(me - all));
+        me->late += !await_turn((double)me->requests * client_count + (double)(me - all));
         sound = (request > 1 || open_next(me)) && ask(me, request == count);
     }
+    if (sound && me->link.tls) me->ticketed += SSL_SESSION_has_ticket(SSL_get_session(me->link.tls)) != 0;
     if (sound && resume) { /* in TLS 1.3, the ticket that this connection brought */
         SSL_SESSION_free(me->session);
         me->session = SSL_get1_session(me->link.tls);
@@ -94,7 +101,7 @@ static void prime(int unused) {
 
 static void load(void) {
     for (client *me = all; me < all + client_count; me++) {
-        me->requests = me->connections = me->resumed = me->unlike = 0;
+        me->requests = me->connections = me->resumed = me->ticketed = me->unlike = me->late = 0;
         me->link.sent_bytes = me->link.received_bytes = 0;
         *me->link.error = 0;
     }
@@ -126,6 +133,8 @@ static void report(void) {
         sum.requests += me->requests;
         sum.connections += me->connections;
         sum.resumed += me->resumed;
+        sum.ticketed += me->ticketed;
+        sum.late += me->late;
         sum.unlike += memcmp(&me->first, &all->first, sizeof all->first) ? me->connections : me->unlike;
         sum.link.sent_bytes += me->link.sent_bytes;
         sum.link.received_bytes += me->link.received_bytes;
@@ -135,6 +144,7 @@ static void report(void) {
            ",\"sent_bytes\":%" PRIu64 ",\"received_bytes\":%" PRIu64 ",\"body_bytes\":%" PRId64 ",",
            sum.requests, sum.connections, sum.resumed, sum.unlike, sum.link.sent_bytes, sum.link.received_bytes,
            body_bytes);
+    printf("\"ticketed\":%" PRIu64 ",\"late\":%" PRIu64 ",", sum.ticketed, sum.late);
     print_latencies("handshake", &handshake_times);
     print_latencies("request", &request_times);
     if (all->first.suite) print_handshake(&all->first);

@@ -20,6 +20,7 @@ def section(page: Page) -> Section:
         page.row("latency", item.factors, {key: item.samples[key].mean for key in columns})
     return Section("latency", "Latency", [
         "Each is the mean over repetitions. A handshake is timed from the TCP connect, and a request up to "
-        "its reply's last byte. Flat out, both are mostly time spent in queues. Bytes are TCP payload.",
+        "its reply's last byte. Flat out, both are mostly time spent in queues. In a run of fewer than 100 "
+        "handshakes or requests, the 99th percentile is the slowest one. Bytes are TCP payload.",
         page.view("latency", "table", "Latency and bytes at the client", "latency", list(columns)),
     ])  # fmt: skip

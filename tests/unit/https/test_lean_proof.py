@@ -10,16 +10,17 @@ PLANNED = design.DEFAULTS | {
 TIMES = {"p50": 1, "p90": 2, "p99": 3}
 REPORT = {
     **{"successful": 400, "resumed": 100, "unlike": 0, "fault": "", "seconds": 4.001, "body_bytes": 512},
+    **{"ticketed": 100, "late": 20},
     **{"protocol": "TLSv1.3", "suite": "TLS_AES_128_GCM_SHA256", "group": "X25519MLKEM768"},
     **{"signature": "ML-DSA-44", "chain_length": 2, "client_certificate": False},
     **{"sent_bytes": 200_000, "received_bytes": 500_000, "handshake_us": TIMES, "request_us": TIMES},
 }
 
 
-def check(report, opened=100, sent=500_000):
+def check(report, opened=100, sent=500_000, **factors):
     server = {"accepted_connections": opened, "sent_bytes": sent, "seconds": 4}
     counters = {"server": server, "client": {"opened_connections": opened}}
-    return proof.check_lean_load(PLANNED, 100, REPORT | report, counters, 512)
+    return proof.check_lean_load(PLANNED | factors, 100, REPORT | report, counters, 512)
 
 
 def test_a_sound_load_gives_what_was_negotiated():
@@ -29,6 +30,7 @@ def test_a_sound_load_gives_what_was_negotiated():
         100,
         1250,
     )
+    assert check({"resumed": 0}, handshake="ticket")["late_requests"] == 20
     assert (columns["negotiated_group"], columns["negotiated_signature"]) == ("x25519mlkem768", "ML-DSA-44")
 
 
@@ -49,6 +51,9 @@ def test_a_sound_load_gives_what_was_negotiated():
         ({}, {"opened": 400}, "wrong_connection_count"),
         ({}, {"sent": 502_000}, "wrong_byte_count"),
         ({"seconds": 4.1}, {}, "rate_not_held"),
+        ({"late": 21}, {}, "rate_not_held"),
+        ({"resumed": 0, "ticketed": 99}, {"handshake": "ticket"}, "wrong_tickets"),
+        ({"resumed": 0, "ticketed": 1}, {"handshake": "full"}, "wrong_tickets"),
     ],
 )
 def test_anything_else_is_named(report, counted, status):

@@ -27,6 +27,8 @@ SEGMENT_BYTES = 1460  # per retransmission
 
 RATE_SLACK, LATE_S = 0.01, 0.02
 """A load at a fixed rate may end this share, and this much more, behind its timetable."""
+LATE_SHARE = 0.05
+"""Of its requests, this share may be late. Those go back to back, and so cost less than paced ones."""
 
 
 def planned_encoding(configuration: Configuration) -> str:
@@ -161,6 +163,15 @@ def check_load(
     return columns
 
 
+def _check_rate(rate: float, planned: int, report: Mapping[str, Any], columns: Columns) -> None:
+    if report["seconds"] > planned / rate * (1 + RATE_SLACK) + LATE_S:
+        detail = f"It made {planned / report['seconds']:.4g} requests a second, not {rate:g}."
+        raise RunFailed("rate_not_held", detail, columns)
+    if report["late"] > planned * LATE_SHARE:
+        detail = f"{report['late']} of {planned} requests were late. With more clients, each has longer."
+        raise RunFailed("rate_not_held", detail, columns)
+
+
 def check_lean_load(
     configuration: Configuration,
     connections: int,
@@ -182,15 +193,17 @@ def check_lean_load(
         raise RunFailed("wrong_handshake", f"{report['unlike']} handshakes were unlike the first.", columns)
     resumed = connections if resumes(configuration) else 0
     _expect(columns, "wrong_resumption", "The count of resumed sessions", report["resumed"], resumed)
+    if not resumed:
+        asked = configuration["handshake"] == "ticket" and configuration["certificate"] != tls.PLAIN
+        what = "The count of connections that got a ticket"
+        _expect(columns, "wrong_tickets", what, report["ticketed"], connections * asked)
     _expect(columns, "wrong_body", "The body's size", report["body_bytes"], body_bytes)
     _check_connections(connections, counters, columns)
     received = report["received_bytes"]
     _check_bytes(received, received, f"the client received {received} B", counters, columns)
-    if (rate := request_rate(configuration)) and report["seconds"] > planned / rate * (
-        1 + RATE_SLACK
-    ) + LATE_S:
-        detail = f"It made {planned / report['seconds']:.4g} requests a second, not {rate:g}."
-        raise RunFailed("rate_not_held", detail, columns)
+    if rate := request_rate(configuration):
+        columns["late_requests"] = report["late"]
+        _check_rate(rate, planned, report, columns)
     return columns | {
         "each_sent_bytes": report["sent_bytes"] / planned,
         "each_received_bytes": received / planned,
