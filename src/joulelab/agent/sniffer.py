@@ -24,7 +24,9 @@ class Connections:
     def __init__(self, address: str, port: int) -> None:
         self._peer = socket.inet_aton(address) + port.to_bytes(2, "big")
         self._clients: set[bytes] = set()
+        self._segments: set[bytes] = set()
         self.peer_closed = False
+        self.resent = 0
 
     def follow(self, frame: bytes) -> bool:
         """Whether the frame is one of theirs."""
@@ -37,6 +39,10 @@ class Connections:
             self._clients.add(source)
         if self._peer not in (source, destination) or not self._clients & {source, destination}:
             return False
+        if flags & (SYN | FIN) or 14 + int.from_bytes(frame[16:18]) > tcp + (frame[tcp + 12] >> 4) * 4:
+            segment = source + destination + frame[tcp + 4 : tcp + 8]
+            self.resent += segment in self._segments
+            self._segments.add(segment)
         self.peer_closed |= bool(flags & RST or (flags & FIN and source == self._peer))
         return True
 
@@ -71,6 +77,8 @@ class Sniffer:
     def pcap(self) -> bytes:
         if self._dropped:
             raise LabError(f"The capture missed {self._dropped} frames.")
+        if self._connections.resent:  # which would pass for the protocol's own bytes
+            raise LabError(f"{self._connections.resent} of the capture's segments were sent twice.")
         return PCAP_HEADER + b"".join(self._records)
 
     def _listen(self) -> None:

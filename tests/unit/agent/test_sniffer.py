@@ -28,3 +28,13 @@ def test_a_second_connection_is_kept_so_that_analysis_refuses_the_capture():
         wire.frame("server", SYN | ACK)
     own = [*frames(exchange()), *frames(second)]
     assert list(filter(Connections("192.0.2.2", 8100).follow, [*own, *frames(elsewhere)])) == own
+
+
+def test_a_segment_that_is_sent_twice_is_told_from_a_repeated_ack():
+    own, resent = frames(exchange("1.3", body_bytes=4000)), []
+    for frame in own:
+        connections = Connections("192.0.2.2", 8100)
+        assert all(map(connections.follow, own)) and connections.resent == 0
+        connections.follow(frame)
+        resent.append(connections.resent)
+    assert resent == [1, 1, 0, *[1] * (len(own) - 7), 0, 1, 1, 0]
