@@ -72,13 +72,14 @@ def _read(path: Path) -> x509.Certificate:
 def _is_right(kind: tls.Kind, path: Path, subject: Subject, issuer: Path | None) -> bool:
     """Whether the certificate is there with its own key, has life left, and says what it should."""
     key = path.with_suffix(".key")
-    if not (path.exists() and key.exists()):
+    public = signing.public_key(kind, key) if key.exists() else None
+    if not (public and path.exists()):
         return False
     certificate = _read(path)
     life = certificate.not_valid_after_utc - certificate.not_valid_before_utc
     if certificate.not_valid_after_utc - datetime.now(UTC) < life * RENEW_SHARE:
         return False
-    if signing.public_key(kind, key) not in certificate.tbs_certificate_bytes:
+    if public not in certificate.tbs_certificate_bytes:
         return False
     if not issuer:
         return True

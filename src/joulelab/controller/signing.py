@@ -5,6 +5,7 @@ Debian 12's openssl lacks it.
 """
 
 import base64
+import contextlib
 import ipaddress
 import secrets
 import tempfile
@@ -15,12 +16,14 @@ from pathlib import Path
 from typing import Any
 
 from cryptography import x509
+from cryptography.exceptions import UnsupportedAlgorithm
 from cryptography.hazmat.primitives import serialization
 from cryptography.hazmat.primitives.asymmetric import mldsa
 from cryptography.hazmat.primitives.serialization import Encoding
 from cryptography.x509.oid import ExtendedKeyUsageOID, NameOID
 
 from joulelab import commands, tls
+from joulelab.errors import LabError
 
 _ML_DSA: dict[str, Any] = {
     "ml-dsa-44": mldsa.MLDSA44PrivateKey,
@@ -73,16 +76,21 @@ def new_key(kind: tls.Kind) -> bytes:
 
 
 def public_key(kind: tls.Kind, key: Path) -> bytes:
-    """As a certificate holds it."""
+    """As a certificate holds it. Refuses a key of another kind, whose figures would pass for this one's."""
     if kind.post_quantum:
-        return bytes(
-            _load(key)
-            .public_key()
-            .public_bytes(Encoding.DER, serialization.PublicFormat.SubjectPublicKeyInfo)
-        )
-    return base64.b64decode(
-        "".join(commands.run("openssl", "pkey", "-pubout", "-in", key).splitlines()[1:-1])
-    )
+        with contextlib.suppress(ValueError, UnsupportedAlgorithm):
+            if isinstance(loaded := _load(key), _ML_DSA[kind.name]):
+                info = serialization.PublicFormat.SubjectPublicKeyInfo
+                return bytes(loaded.public_key().public_bytes(Encoding.DER, info))
+    else:
+        said = commands.run("openssl", "pkey", "-pubout", "-text_pub", "-in", key)
+        sign_of_kind = {
+            "RSA": f"Public-Key: ({kind.rsa_bits} bit)\nModulus:",
+            "ECDSA": f"ASN1 OID: {kind.curve}\n",
+        }.get(kind.algorithm, f"{kind.algorithm} Public-Key:")
+        if sign_of_kind in said:
+            return base64.b64decode(said.split("-----")[2])
+    raise LabError(f"{key} is not a key of the kind {kind.name}. Move it away to have one made.")
 
 
 def sign(

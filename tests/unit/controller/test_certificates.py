@@ -8,7 +8,7 @@ import pytest
 from cryptography import x509
 
 from joulelab import tls
-from joulelab.controller import certificates
+from joulelab.controller import certificates, signing
 from joulelab.errors import LabError
 
 P256 = tls.KINDS["secp256r1"]
@@ -126,3 +126,18 @@ def test_a_replaced_intermediate_reissues_only_the_chain_below_it(tmp_path):
     (tmp_path / "secp256r1/intermediate-1.key").unlink()
     assert ensure(tmp_path, length=3) == ["intermediate-1.crt", "intermediate-2.crt"]
     assert ensure(tmp_path) == []
+
+
+@pytest.mark.parametrize(
+    ("kind", "other"),
+    [
+        *(("secp384r1", "secp256r1"), ("rsa2048", "rsa1024"), ("ed25519", "secp256r1")),
+        *(("ml-dsa-65", "ml-dsa-44"), ("ml-dsa-44", "secp192k1")),
+    ],
+)
+def test_a_key_of_another_kind_is_never_signed(tmp_path, kind, other):
+    (key := tmp_path / kind / "hosts/gateway.key").parent.mkdir(parents=True)
+    key.write_bytes(signing.new_key(tls.KINDS[other]))
+    with pytest.raises(LabError, match=f"gateway.key is not a key of the kind {kind}"):
+        certificates.ensure(tmp_path, tls.KINDS[kind], "gateway", [], 30)
+    assert not key.with_suffix(".crt").exists()
