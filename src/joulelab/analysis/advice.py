@@ -4,15 +4,16 @@ from joulelab import tls
 from joulelab.analysis import words
 from joulelab.analysis.configurations import Configuration, alike
 from joulelab.analysis.packets import read_captures
-from joulelab.analysis.post_quantum import CLASSICAL, upgrades
+from joulelab.analysis.post_quantum import CLASSICAL, upgrade, upgrades
 from joulelab.analysis.results import Results
 from joulelab.analysis.reuse import HANDSHAKE, KEPT, reuses
 
 
 def advice(
-    results: Results, items: list[Configuration], best: Configuration, side: str, rate: float
+    results: Results, items: list[Configuration], ranked: list[Configuration], side: str, rate: float
 ) -> list[str]:
-    notes = _post_quantum(results, items, best, side)
+    """`ranked` are those that meet the need, the first choice first."""
+    best, notes = ranked[0], _post_quantum(results, items, ranked, side)
     for each in reuses(items):
         if alike(each.fresh.factors, best.factors, but=(HANDSHAKE, KEPT)):
             label = f"{'modelled ' * results.modelled}{words.side_name(side, results)}"
@@ -30,14 +31,24 @@ def advice(
     return notes
 
 
-def _post_quantum(results: Results, items: list[Configuration], best: Configuration, side: str) -> list[str]:
+def _post_quantum(
+    results: Results, items: list[Configuration], ranked: list[Configuration], side: str
+) -> list[str]:
     """What the first choice pays for being post-quantum; or else the cheapest way to make each part so."""
     if not any(tls.is_post_quantum(level) for name in CLASSICAL for level in results.factors.get(name, [])):
         return []
-    found = upgrades(results, items, read_captures(results.folder)[0])
-    chosen = [each for each in found if each.ours is best]
-    for changed in () if chosen else (["group"], ["certificate", "group"]):
-        near = (each for each in found if alike(each.ours.factors, best.factors, but=CLASSICAL))
-        ways = [each for each in near if each.changed == changed]
+    best, captures = ranked[0], read_captures(results.folder)[0]
+    chosen = [each for each in upgrades(results, items, captures) if each.ours is best]
+    near = [
+        upgrade(each, best, captures) for each in ranked if alike(each.factors, best.factors, but=CLASSICAL)
+    ]
+    is_classical = not any(tls.is_post_quantum(best.factors.get(name)) for name in CLASSICAL)
+    for changed in (["group"], ["certificate", "group"]) if is_classical else ():
+        ways = [
+            each
+            for each in near
+            if each.changed == changed
+            and all(tls.is_post_quantum(each.ours.factors[name]) for name in changed)
+        ]
         chosen += sorted(ways, key=lambda each: each.more(f"{side}_net").value)[:1]
     return [f"Post-quantum, {each.title()}: {each.cost(results, [side])}." for each in chosen]

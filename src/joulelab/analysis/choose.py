@@ -90,17 +90,21 @@ def choose(results: Results, need: Need) -> Choice:
     side = _side(results, need)
     payload = _payload(loaded, need.payload_bytes)
     idle = _idle(items, side)
+    # One for all, since a request costs less flat out: failing to hold a rate must not rank well.
+    paces = {_pace(item) for item in loaded if not need.rules_out(item.factors, results)}
+    pace = min((each for each in paces if each >= need.rate), default=math.inf)
     candidates, refused = [], Counter[str]()
     for group in group_by(items, without=TRAFFIC):
         allowed = [item for item in group if not need.rules_out(item.factors, results)]
         try:
             if not allowed:
                 raise _Refused(need.rules_out(group[0].factors, results))
-            candidates.append(_candidate(allowed, need, payload, side, idle))
+            candidates.append(_candidate(allowed, need, payload, pace, side, idle))
         except _Refused as reason:
             refused[str(reason)] += 1
     ranking = _rank(candidates, need.rate, None if results.modelled else need.battery_wh)
-    notes = advice(results, items, ranking[0].candidate.source, side, need.rate) if ranking else []
+    sources = [each.candidate.source for each in ranking]
+    notes = advice(results, items, sources, side, need.rate) if ranking else []
     notes += _notes(results, need, candidates) + caveats(results, items)
     return Choice(side, payload, ranking, dict(refused), notes)
 
@@ -157,7 +161,7 @@ def _idle(items: list[Configuration], side: str) -> Idle:
 
 
 def _candidate(
-    group: list[Configuration], need: Need, payload: int | None, side: str, idle: Idle
+    group: list[Configuration], need: Need, payload: int | None, pace: float, side: str, idle: Idle
 ) -> Candidate:
     levels = [bits for item in group if (bits := security_bits(item)) is not None]
     if not levels:
@@ -170,13 +174,16 @@ def _candidate(
     blends = [blend for load in loads if (blend := _blend(load, payload))]
     if not blends:
         raise _Refused("no ok run at this payload size, or on both sides of it")
+    blends = [blend for blend in blends if _pace(blend[0][1]) == pace]
+    if not blends and math.isfinite(pace):
+        raise _Refused(f"no ok run at {words.rate(pace)}, at which the others are ranked")
     # The lightest load that reached the rate is the nearest to the traffic that was asked about.
-    for blend in sorted(blends, key=lambda blend: (_pace(blend[0][1]), blend[0][1].factors.get(LOAD, 0))):
+    for blend in sorted(blends, key=lambda blend: blend[0][1].factors.get(LOAD, 0)):
         # It is the time a request takes, not the rate, that grows in step with its size.
         seconds = sum(weight / item.samples[RATE].mean for weight, item in blend)
         reached = need.rate * seconds <= (PACED_SLACK if PERIOD in group[0].factors else 1)
-        if math.isfinite(pace := _pace(blend[0][1])):  # an ok run held it
-            seconds, reached = 1 / pace, need.rate <= pace
+        if math.isfinite(pace):  # an ok run held it
+            seconds, reached = 1 / pace, True
         if reached:
             factors = blend[0][1].factors
             return Candidate(
@@ -248,12 +255,12 @@ def _notes(results: Results, need: Need, candidates: list[Candidate]) -> list[st
         )
     if not candidates:
         return notes
-    paces = sorted({_pace(candidate.source) for candidate in candidates})
     unlimited = "paced" if PERIOD in results.factors else "flat out"
-    pace = " or ".join(f"at {words.rate(each)}" if math.isfinite(each) else unlimited for each in paces)
+    held = _pace(candidates[0].source)
+    pace = f"at {words.rate(held)}" if math.isfinite(held) else unlimited
     notes.append(
         "The runs were at your rate."
-        if paces == [need.rate]
+        if held == need.rate
         else f"Extrapolated to your rate: the runs were {pace}, and power at {words.rate(need.rate)} is "
         "taken as idle power plus that many times their net energy per request. A board that wakes, or "
         "changes its clock, for each request will differ."

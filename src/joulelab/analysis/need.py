@@ -10,6 +10,7 @@ from joulelab.analysis.results import Factors, Results
 from joulelab.errors import LabError, suggest
 from joulelab.study.findings import Value
 from joulelab.wording import cell
+from joulelab.workloads.https.design import MAX_SILENCE_S
 
 QUANTUM_SAFE = {"exchange": ("group",), "all": ("group", "certificate")}
 
@@ -38,6 +39,9 @@ class Need:
         if results.manifest.study.workload == "https":
             if factors.get("handshake") == "ticket" and "handshake" not in self.where:
                 return "only the first handshake of a resumed session"
+            kept = "requests_per_connection"
+            if factors.get(kept, 1) != 1 and kept not in self.where and self.rate * MAX_SILENCE_S < 1:
+                return f"at your rate a kept connection is silent for over {MAX_SILENCE_S} s, and may close"
             both = "load_client" in results.varied and "load_client" not in self.where
             if both and factors["load_client"] == "siege":
                 return "measured with siege, where the study also has the lean client"

@@ -62,7 +62,7 @@ def baselines(results: Results) -> dict[str, str]:
     return found
 
 
-def _upgrade(ours: Configuration, twin: Configuration, captures: Mapping[int, Capture]) -> Upgrade:
+def upgrade(ours: Configuration, twin: Configuration, captures: Mapping[int, Capture]) -> Upgrade:
     new, old = (captures.get(each.number or 0) for each in (ours, twin))
     if not (new and old):
         return Upgrade(ours, twin, None, None)
@@ -79,5 +79,5 @@ def upgrades(results: Results, items: list[Configuration], captures: Mapping[int
         for ours in group:
             swaps = {name: old for name, old in against.items() if tls.is_post_quantum(ours.factors[name])}
             for twin in (each for each in group if swaps and each.factors == ours.factors | swaps):
-                found.append(_upgrade(ours, twin, captures))
+                found.append(upgrade(ours, twin, captures))
     return found

@@ -59,13 +59,13 @@ class Reuse:
         return next(filter(pays, range(2, MOST_CONNECTIONS + 1))) if pays(MOST_CONNECTIONS) else NOT_SEEN
 
     def _kept_below(self, other: Sample, metric: str) -> int | str | None:
-        """The least measured count from which a request is clearly cheaper, at every larger one too."""
+        """The least count from which a request is clearly cheaper, as at each larger one with an interval."""
         if not self.kept:
             return None
         if not (other.df and self.kept[-1].samples[metric].df):
             return NO_INTERVAL
         least: int | str = NOT_SEEN
-        for item in reversed(self.kept):
+        for item in (each for each in reversed(self.kept) if each.samples[metric].df):
             if not _clearly_less((1, item.samples[metric]), (-1, other)):
                 break
             least = int(item.factors[KEPT])

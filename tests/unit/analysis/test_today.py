@@ -1,7 +1,9 @@
+import csv
 import json
 import re
 
 import pytest
+from support.lab import table
 from support.results import make_results
 from support.today import ADDED_J, FULL_J, POST_QUANTUM, REQUEST_J, REUSE, make_today
 from typer.testing import CliRunner
@@ -123,3 +125,52 @@ def test_results_from_before_a_factor_had_its_default(tmp_path):
     with pytest.raises(LabError, match="add --ignore load_client"):
         compare(old, lean)
     assert compare(old, lean, ignore=["load_client"]).matched == 1
+
+
+def fail_runs(folder, chosen):
+    rows = table(folder / "runs.csv")
+    with (folder / "runs.csv").open("w") as file:
+        writer = csv.DictWriter(file, rows[0])
+        writer.writeheader()
+        writer.writerows(row | {"status": "rate_not_held"} if chosen(row) else row for row in rows)
+    return folder
+
+
+def test_failing_to_hold_a_rate_earns_no_rank(tmp_path):
+    make_today(tmp_path, {"group": ["x25519", "ml-kem-1024"], "request_rate": [5, "max"]})
+    fail_runs(tmp_path, lambda row: (row["group"], row["request_rate"]) == ("ml-kem-1024", "5"))
+    choice = chosen(tmp_path, "--rate", "5")
+    assert [each["factors"]["group"] for each in choice["ranking"]] == ["x25519"]
+    assert "no ok run at 5 requests a second" in json.dumps(choice)
+    flat_out = chosen(tmp_path, "--rate", "5", "--where", "request_rate=max")["ranking"]
+    assert [each["factors"]["group"] for each in flat_out] == ["x25519", "ml-kem-1024"]
+
+
+def test_post_quantum_advice_starts_from_the_first_choice_and_meets_the_need(tmp_path):
+    factors = {
+        "certificate": ["secp256r1", "secp384r1", "ml-dsa-44"],
+        "group": ["x25519", "secp384r1", "ml-kem-512", "ml-kem-1024"],
+        "cipher": ["aes256-gcm"],
+    }
+    notes = chosen(make_today(tmp_path, factors), "--min-security", "192")["notes"]
+    (said,) = (note for note in notes if note.startswith("Post-quantum"))
+    assert re.match(r"Post-quantum, ml-kem-1024 in place of secp384r1: \+(19|20)\d ", said)
+
+
+@pytest.mark.parametrize(
+    ("options", "kept"),
+    [
+        (["--rate=0.02"], 64),
+        (["--rate=0.01"], 1),
+        (["--rate=0.01", "--where=requests_per_connection=1,64"], 64),
+    ],
+)
+def test_a_connection_that_the_server_would_close_is_not_recommended(tmp_path, options, kept):
+    ranking = chosen(make_today(tmp_path, REUSE), *options)["ranking"]
+    assert max(each["factors"]["requests_per_connection"] for each in ranking) == kept
+
+
+def test_a_count_with_one_ok_run_does_not_move_the_break_even(tmp_path):
+    make_today(tmp_path, REUSE)
+    fail_runs(tmp_path, lambda row: row["requests_per_connection"] == "4" and row["repetition"] != "1")
+    assert [each.keeping_pays_from("server_net") for each in reuses(configurations(load(tmp_path)))] == [2, 2]
