@@ -58,8 +58,12 @@ def test_the_captures_bear_out_the_sizes_of_ml_dsa(results):
     for row in (row for row in table(results / "runs.csv") if row["certificate"] == "ml-dsa-44"):
         capture, full = captures[row["configuration"]], row["handshake"] != "resumed"
         up, down = (int(capture[f"{side}_payload_bytes"]) for side in ("client", "server"))
-        assert 0 < down - 1088 - full * (2420 + int(row["chain_length"]) * 3732) < 7500
-        assert up > 1184 + (full and row["client_certificate"] == "true") * (2420 + 3732)
+        mutual = row["client_certificate"] == "true"
+        in_tickets = (
+            mutual * {"full": 0, "ticket": 2, "resumed": 1}[row["handshake"]]
+        )  # each holds the client's
+        assert 0 < down - 1088 - full * (2420 + int(row["chain_length"]) * 3732) - in_tickets * 3732 < 4500
+        assert up > 1184 + (full and mutual) * (2420 + 3732)
         assert float(capture["server_hello_s"]) < float(capture["handshake_s"]) <= float(capture["request_s"])
 
 

@@ -31,6 +31,7 @@ BENCH_FAULTS = {
 }
 COOL_BELOW_THROTTLE_C = 10
 EMPTY_RUNS = 3
+CAPTURE_TRIES = 3
 
 
 class Attempts:
@@ -175,11 +176,13 @@ class Attempts:
 
     def _capture(self, run: Run, configuration: Configuration) -> None:
         """A capture is an extra: without it the run still counts, and the next repetition tries again."""
-        if self._method["capture"] and run.configuration not in self._record.ledger.captured:
+        wanted = self._method["capture"] and run.configuration not in self._record.ledger.captured
+        for _ in range(CAPTURE_TRIES if wanted else 0):
             with contextlib.suppress(AgentRefused):
                 if pcap := self._session.capture(configuration):
                     files = {f"packets/{run.configuration}.pcap": pcap}
                     self._record.add("capture", files, configuration=run.configuration)
+                return
 
     def _cool(self) -> None:
         began = time.monotonic()

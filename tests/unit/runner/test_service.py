@@ -7,6 +7,7 @@ import pytest
 from scipy import stats
 from support.runner import BUSY_W, EMPTY_S, IDLE_W, REQUEST_S, STUDY_ID, FakeBench
 
+from joulelab.agent.channel import AgentRefused
 from joulelab.runner import attempts, precision
 from joulelab.workloads import RunFailed
 
@@ -158,3 +159,18 @@ def test_a_changed_calibration_halts_a_resumed_study(bench):
     fake.serve()
     assert "calibration have changed" in json.loads(fake.store.progress.read_text())["reason"]
     assert len(fake.rows()) == 1
+
+
+@pytest.mark.parametrize(("spoilt", "tries", "kept"), [(0, 1, True), (4, 5, True), (6, 6, False)])
+def test_a_spoilt_capture_is_made_again_and_costs_no_run(bench, spoilt, tries, kept):
+    fake, calls = bench("{clients: 1}"), itertools.count()
+
+    def capture(configuration):
+        if next(calls) < spoilt:
+            raise AgentRefused("1 of the capture's segments were sent twice.")
+        return b"pcap"
+
+    fake.capture = capture
+    fake.serve()
+    assert [row["status"] for row in fake.rows()] == ["ok", "ok"]
+    assert (next(calls), (fake.store.folder(STUDY_ID) / "packets/1.pcap").exists()) == (tries, kept)
