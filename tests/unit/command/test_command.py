@@ -77,7 +77,9 @@ def test_a_factors_value_reaches_it_as_the_same_text(attempt, tmp_path, value):
             "`setup` ended with status 3. no disk",
         ),
         ("{run: sleep 600 | cat, timeout_s: 1}", "command_failed", "more than timeout_s"),
-        ("{run: echo 41, expect: ^42$}", "wrong_output", "It printed '41'"),
+        ("{run: echo 41, expect: ^42$}", "wrong_output", "Before the window it printed '41'"),
+        ("{run: test -e made || echo built | tee made, expect: built}", "wrong_output", "After the window"),
+        ("{run: test /dev/stdout -ef /dev/null}", "command_failed", "status 1"),
     ],
 )
 def test_a_command_that_does_not_do_its_work_is_never_ok(attempt, command, status, detail):

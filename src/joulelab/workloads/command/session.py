@@ -25,12 +25,8 @@ class CommandSession:
 
     def prepare(self, task: Task) -> Columns:
         variables = {name: str(value) for name, value in task.configuration.items() if name != KIND}
-        printed = self._call("prepare", 2, variables=variables)
-        if not re.search(self._command["expect"], printed, re.MULTILINE):
-            raise RunFailed(
-                "wrong_output",
-                f"It printed '{' '.join(printed.split())[:200]}', which `expect` does not match.",
-            )
+        self._call("prepare", 1, variables=variables)
+        self._try("Before")
         return {}
 
     def run(self, task: Task) -> Any:
@@ -43,10 +39,19 @@ class CommandSession:
         columns = {"requests": outcome, "planned_requests": self._times(task)}
         if outcome != self._times(task):
             raise RunFailed("command_failed", f"It ran {outcome} of {self._times(task)} times.", columns)
+        if self._command["expect"]:  # the first trial may have left no work for the window, as with make
+            self._try("After")
         return columns
 
     def end(self) -> None:
         """Nothing outlives an execution."""
+
+    def _try(self, when: str) -> None:
+        if not re.search(self._command["expect"], printed := self._call("trial", 1), re.MULTILINE):
+            said = " ".join(printed.split())[:200]
+            raise RunFailed(
+                "wrong_output", f"{when} the window it printed '{said}', which `expect` does not match."
+            )
 
     def _times(self, task: Task) -> int:
         return int(self._study["requests_per_client"]) * task.multiple

@@ -5,12 +5,15 @@ import tempfile
 from pathlib import Path
 from typing import Any
 
+from joulelab.agent import strays
 from joulelab.agent.board import Board, Done
 from joulelab.errors import LabError
 
 FILES = Path("/opt/joulelab/command")
 KEPT = "variables"
 OUTPUT_BYTES = 64 * 1024
+DISCARD = "/dev/zero"
+"""Not /dev/null: grep and tar recognise that, and skip their work."""
 # The command is parsed apart from the loop, and in a subshell, where its `exit` ends only itself.
 LOOP = """
 cd "$FOLDER"
@@ -33,11 +36,12 @@ def _staged(board: Board) -> dict[str, Any]:
     return dict(board.staged["command"])
 
 
-def _loop(board: Board, key: str, times: int, output: str = "/dev/null") -> Done:
+def _loop(board: Board, key: str, times: int, output: str = DISCARD) -> Done:
     staged = _staged(board)
     own = {"FOLDER": str(_folder()), "COMMAND": staged[key], "TIMES": str(int(times)), "OUTPUT": output}
     limit_s = min(staged["timeout_s"] * max(times, 1), 10**6)
     done = board.execute(["bash", "-c", LOOP], environment=board.kept.get(KEPT, {}) | own, patience_s=limit_s)
+    strays.end()
     if done.stalled:
         raise LabError(f"`{key}` took more than timeout_s, {staged['timeout_s']:g} s, and was ended.")
     if done.status:
@@ -46,8 +50,8 @@ def _loop(board: Board, key: str, times: int, output: str = "/dev/null") -> Done
     return done
 
 
-def prepare(board: Board, variables: dict[str, str]) -> str:
-    """In a new folder: the set-up, and then one trial. Returns the start of what the trial printed."""
+def prepare(board: Board, variables: dict[str, str]) -> None:
+    """The set-up, in a new folder."""
     staged, folder = _staged(board), _folder()
     for name, value in variables.items():
         if value not in staged["levels"].get(name, ()):
@@ -59,8 +63,12 @@ def prepare(board: Board, variables: dict[str, str]) -> str:
         (folder / name).parent.mkdir(parents=True, exist_ok=True)
         (folder / name).symlink_to(FILES / name)
     _loop(board, "setup", 1)
+
+
+def trial(board: Board) -> str:
+    """One execution. Returns the start of what it printed, if anything is expected of that."""
     with tempfile.NamedTemporaryFile() as output:
-        _loop(board, "run", 1, output.name if staged["expect"] else "/dev/null")
+        _loop(board, "run", 1, output.name if _staged(board)["expect"] else DISCARD)
         return output.read(OUTPUT_BYTES).decode(errors="replace")
 
 

@@ -1,0 +1,35 @@
+"""Ending what a program has left behind in a process group of its own, as `timeout` and daemons do."""
+
+import contextlib
+import os
+import signal
+import time
+from pathlib import Path
+
+from joulelab.agent.counters import CGROUPS, PROC
+from joulelab.errors import LabError
+
+UNIT = "/joulelab-agent.service"
+PATIENCE_S = 10
+
+
+def members_file(own_cgroups: str, root: Path = CGROUPS) -> Path | None:
+    """It lists the agent and all that the agent has started. None for any process but the agent's unit."""
+    for line in own_cgroups.splitlines():
+        _, controllers, group = line.split(":", 2)
+        path = root / controllers.removeprefix("name=") / group.lstrip("/") / "cgroup.procs"
+        if group.endswith(UNIT) and path.exists():
+            return path
+    return None
+
+
+def end() -> None:
+    """Their load would be in later windows, and pass for the lab's own."""
+    members, deadline = members_file((PROC / "self/cgroup").read_text()), time.monotonic() + PATIENCE_S
+    while members and (others := set(map(int, members.read_text().split())) - {0, os.getpid()}):
+        if time.monotonic() > deadline:
+            raise LabError(f"Process {min(others)} was left running, and cannot be ended.")
+        for pid in others:
+            with contextlib.suppress(ProcessLookupError, PermissionError):
+                os.kill(pid, signal.SIGKILL)
+        time.sleep(0.001)
