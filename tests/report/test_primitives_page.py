@@ -2,6 +2,7 @@
 
 import pytest
 from support.primitive_results import primitive_results
+from support.stored import on_two_kinds
 
 from joulelab.report import write_report
 
@@ -32,3 +33,9 @@ def test_known_costs_come_back_in_their_units(visit, tmp_path):
     assert "bls" not in page.locator("#view-ops-keys").inner_text() and "request" not in page.locator(
         "main"
     ).inner_text().replace("requests_per_client", "")
+
+
+def test_unlike_benches_each_have_their_idle_power(visit, tmp_path):
+    page = visit(write_report(on_two_kinds(primitive_results(tmp_path), {"device_idle_w": 9})))
+    found = [figures(page, "idle", f"board gateway, bench kind {kind}") for kind in ("cool", "hot")]
+    assert found == [["1.000"], ["9.000"]]

@@ -6,6 +6,7 @@ import random
 import pytest
 from support.lab import CHECKOUT
 from support.smart_home import results
+from support.stored import on_two_kinds
 from typer.testing import CliRunner
 
 from joulelab import cli
@@ -161,3 +162,9 @@ def test_charge_is_the_integral_of_current_over_the_window(tmp_path, monkeypatch
         charge.mean_current(path, 4)
     path.write_bytes(gzip.compress(b"time_s,power_w\n0,1\n2,1\n"))
     assert charge.mean_current(path, 2) is None
+
+
+def test_unlike_benches_of_one_board_and_clock_are_fitted_apart(tmp_path):
+    folder = on_two_kinds(board_results(tmp_path, 1000), {"sensor_cpu_s": 0.2})
+    scopes = [each.scope for each in cost_models.fit([load(folder)]) if each.scope.endswith(", aes128")]
+    assert scopes == ["pi at 1000 MHz (cool), aes128", "pi at 1000 MHz (hot), aes128"]

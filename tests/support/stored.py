@@ -3,6 +3,8 @@
 import csv
 import json
 
+from support.lab import table
+
 
 def store(folder, manifest, rows):
     (folder / "manifest.json").write_text(json.dumps(manifest))
@@ -11,3 +13,18 @@ def store(folder, manifest, rows):
         writer.writeheader()
         writer.writerows(rows)
     return folder
+
+
+def on_two_kinds(folder, columns):
+    """Turn a folder into that of two unlike benches. The second's runs have these `columns` changed."""
+    manifest, rows = json.loads((folder / "manifest.json").read_text()), table(folder / "runs.csv")
+    benches = {
+        name: {"kind": name, "state": "finished", "places": manifest.get("places", {})}
+        for name in ("cool", "hot")
+    }
+    first = [row | {"bench": "cool", "bench_kind": "cool"} for row in rows]
+    second = [
+        row | columns | {"bench": "hot", "bench_kind": "hot", "run": len(rows) + int(row["run"])}
+        for row in rows
+    ]
+    return store(folder, manifest | {"benches": benches, "bench_kinds": list(benches)}, first + second)

@@ -1,11 +1,14 @@
 """What a reader must know before trusting a folder's figures: what failed, is missing or looks wrong."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 
 from joulelab.analysis.configurations import Configuration
 from joulelab.analysis.results import TOTAL, Results, Run
-from joulelab.analysis.words import count, without_effect
+from joulelab.analysis.words import count, setting, without_effect
 from joulelab.workloads import UNSUPPORTED
+
+LOPSIDED_RUNS, LOPSIDED_SHARE = 2, 0.1
+"""A bench goes with a factor's value if it is off its due by both this many runs and this share."""
 
 
 def caveats(results: Results, items: list[Configuration]) -> list[str]:
@@ -20,6 +23,7 @@ def caveats(results: Results, items: list[Configuration]) -> list[str]:
         for name, bench in manifest.benches.items()
         if bench.state == "lost"
     ]
+    notes += _lopsided(results)
     if lacking := len({run.key for run in runs if run.status == UNSUPPORTED}):
         notes.append(f"Unsupported by its board, and so in no figure: {count(lacking, 'configuration')}.")
     if failures := Counter(run.status for run in runs if run.status not in ("ok", UNSUPPORTED)):
@@ -52,6 +56,27 @@ def caveats(results: Results, items: list[Configuration]) -> list[str]:
             "runs.csv was edited, or a spreadsheet rounded or misread its numbers. Fetch it again before "
             "you rely on it."
         )
+    return notes
+
+
+def _lopsided(results: Results) -> list[str]:
+    """The worst of each kind. Runs are dealt evenly, but a lost or late bench makes only some blocks."""
+    benches, notes = results.manifest.benches, []
+    by_kind: dict[str, list[Run]] = defaultdict(list)
+    for run in (run for run in results.runs if run.ok and run.bench in benches):
+        by_kind[benches[run.bench].kind].append(run)
+    for runs in by_kind.values():
+        made = Counter(run.bench for run in runs)
+        overall = Counter(pair for run in runs for pair in results.named(run.key).items())
+        own = Counter((run.bench, pair) for run in runs for pair in results.named(run.key).items())
+        due = {(bench, pair): n * made[bench] / len(runs) for bench in made for pair, n in overall.items()}
+        off = {key: abs(own[key] - share) for key, share in due.items()}
+        if far := [key for key in off if off[key] >= max(LOPSIDED_RUNS, LOPSIDED_SHARE * due[key])]:
+            bench, pair = worst = max(far, key=lambda key: off[key] / made[key[0]])
+            notes.append(
+                f"Bench {bench} made {count(own[worst], 'ok run')} with {setting(*pair)}, where its due is "
+                f"{due[worst]:.0f}. How it differs from the others may pass for that factor's effect."
+            )
     return notes
 
 

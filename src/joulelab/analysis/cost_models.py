@@ -113,6 +113,7 @@ def _board(results: Results, item: Configuration) -> Board:
         mhz = (host.get("cpu", {}).get("max_hz") or 0) / 1e6
         bits = WORD_BITS.get(host.get("architecture"), 0)
     title = host.get("board", str(item.factors["board"])) + f" at {mhz:g} MHz" * bool(mhz)
+    title += f" ({item.factors[KIND]})" if KIND in item.factors else ""
     return Board(title, is_node, mhz * bits)
 
 

@@ -93,6 +93,7 @@ def bench(
             for place, channel in measuring.items()
             if (model := channel.emulate)
         },
+        "processor_only": [place for place, channel in measuring.items() if channel.sensor == "rapl"],
         **_metering(measuring, sides, {place: hosts[place] for place in playing}),
     }
 

@@ -1,8 +1,12 @@
 """Which benches are alike. Like ones share a study's runs; each kind runs all of them."""
 
+import hashlib
+import json
+from collections import Counter
 from collections.abc import Mapping
 from typing import Any
 
+from joulelab.controller import holder
 from joulelab.errors import LabError
 
 Traits = dict[str, Any]
@@ -26,15 +30,40 @@ def find(kinds: Mapping[str, Traits], own: Traits) -> str | None:
 
 
 def sort(benches: Mapping[str, Traits]) -> dict[str, Traits]:
-    """Each kind, named by its label or else its first board. A name that is taken gets a bench's after it."""
-    kinds: dict[str, Traits] = {}
-    for bench, own in benches.items():
-        if not find(kinds, own):
-            name = own["lab_bench_kind"] or next(
-                each["board"] for each in own.values() if "board" in (each or ())
-            )
-            kinds[f"{name}-{bench}" if name in kinds else name] = own
-    return kinds
+    """Each kind, named by its label or else its first board.
+
+    Kinds of one name each get a digest of their traits after it. `compare` matches kinds by name, so a
+    name must not follow from the inventory's order, or from which benches answer.
+    """
+    found = list(benches.values())
+    distinct = [own for index, own in enumerate(found) if own not in found[:index]]
+    uses = Counter(map(_name, distinct))
+    return {_name(own) + f"-{_digest(own)}" * (uses[_name(own)] > 1): own for own in distinct}
+
+
+def _digest(own: Traits) -> str:
+    return hashlib.sha256(json.dumps(own, sort_keys=True).encode()).hexdigest()[:6]
+
+
+def _name(own: Traits) -> str:
+    return str(
+        own["lab_bench_kind"] or next(each["board"] for each in own.values() if "board" in (each or ()))
+    )
+
+
+def refuse_other_programs(study_id: str, member: Mapping[str, Any], late: Mapping[str, Any]) -> None:
+    """A bench that comes late must run what its kind began with. Each is a lab, as a job describes it."""
+    versions = [
+        {name: each["version"] for own in lab["lock"]["platforms"].values() for name, each in own.items()}
+        for lab in (member, late)
+    ]
+    both = sorted(versions[0].keys() & versions[1].keys())  # an earlier study may have left more on one
+    then, now = (
+        {key: lab[key] for key in ("files", "board_code_sha256", "firmware")}
+        | {name: own[name] for name in both}
+        for lab, own in zip((member, late), versions, strict=True)
+    )
+    holder.refuse_if_changed(study_id, "lab", then, now)
 
 
 def refuse_unless_comparable(benches: Mapping[str, Mapping[str, Any]]) -> None:
@@ -49,4 +78,10 @@ def refuse_unless_comparable(benches: Mapping[str, Mapping[str, Any]]) -> None:
             raise LabError(
                 f"meter_channels: bench {first} measures the {' and '.join(ours['metered'])}, and {name} the "
                 f"{' and '.join(theirs['metered'])}. All benches of a study must measure the same."
+            )
+        if theirs["processor_only"] != ours["processor_only"]:
+            rapl, supply = (first, name) if ours["processor_only"] else (name, first)
+            raise LabError(
+                f"meter_channels: bench {rapl} measures a processor by RAPL, where {supply} has another "
+                "sensor. All benches of a study must measure the same."
             )

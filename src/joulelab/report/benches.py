@@ -52,7 +52,7 @@ def section(page: Page) -> Section:
         *(f"{name.capitalize()}, against like benches" for name in names),
     ]
     about = (
-        "Like benches share the runs, each with every factor's values in proportion. A configuration's "
+        "The runs are dealt to like benches with each factor's values in proportion. A configuration's "
         "repetitions are on different benches, so its interval includes how they differ. If one stands out "
         "here, find out why, or set it apart with `lab_bench_kind`."
     )

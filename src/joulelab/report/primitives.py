@@ -8,6 +8,7 @@ from joulelab.analysis.configurations import BASES, Configuration, group_by
 from joulelab.analysis.line import fit
 from joulelab.analysis.stats import Sample
 from joulelab.report.page import Cell, Page, Section, Table, View
+from joulelab.schedule import KIND
 from joulelab.tls import MIN_SAFE_BITS
 from joulelab.workloads import UNSUPPORTED
 from joulelab.workloads.primitives.catalogue import SIZED
@@ -138,7 +139,7 @@ def _base(page: Page, energy: list[str]) -> list[str | View | Table]:
     metric, states = f"{page.sides[0]}_idle", defaultdict(list)
     for item in page.loaded:
         names = [name for name in ("cpu_mhz", "power_save") if item.factors["board"] == "node"]
-        states[words.describe(item.factors, ["board", *names])].append(item)
+        states[words.describe(item.factors, ["board", KIND, *names])].append(item)
     header = ["Board", f"{words.metric_name(metric, page.results).capitalize()} (W)"]
     blocks: list[str | View | Table] = [
         Table("idle", "Idle power", header, [[name, _idle(items, metric)] for name, items in states.items()])

@@ -32,12 +32,13 @@ class Control:
         self._lease = store.volatile / "lease.json"
 
     def status(self) -> dict[str, Any]:
-        """The studies that are not closed, and who is provisioning."""
+        """The studies that are open, the ids of the closed ones that are kept, and who is provisioning."""
         store, running = self._store, self._running()
         return {
             "studies": [
                 self._describe(each, running) for each in store.ids() if not store.closed(each).exists()
             ],
+            "closed": [each for each in store.ids() if store.closed(each).exists()],
             "lease": self._held_lease(),
             "free_bytes": shutil.disk_usage(store.root).free,
         }

@@ -49,16 +49,25 @@ def test_what_makes_a_kind():
         "e": traits(label="with-fan"),
     }
     found = kinds.sort(own)
-    assert [kinds.find(found, each) for each in own.values()] == [
-        *("orangepi-pc", "orangepi-pc", "raspberrypi-4", "orangepi-pc-d", "with-fan")
-    ]
+    a, b, c, d, e = (kinds.find(found, each) for each in own.values())
+    assert (c, e) == ("raspberrypi-4", "with-fan") and a == b != d
+    assert all(re.fullmatch("orangepi-pc-[0-9a-f]{6}", name) for name in (a, d))
+
+
+def test_a_kinds_name_does_not_follow_from_which_benches_answer():
+    old, new = traits(), traits(kernel="6.12")
+    assert kinds.sort({"a": old, "b": new, "c": old}) == kinds.sort({"b": new, "c": old})
 
 
 @pytest.mark.parametrize(
     ("other", "message"),
-    [({"energy_source": "modelled"}, "never in one study"), ({"metered": ["total"]}, "the same")],
+    [
+        ({"energy_source": "modelled"}, "never in one study"),
+        ({"metered": ["total"]}, "the same"),
+        ({"processor_only": ["gateway"]}, "bench c measures a processor by RAPL, where a has"),
+    ],
 )
 def test_benches_that_measure_differently_are_refused(other, message):
-    first = {"energy_source": "measured", "metered": ["server", "client"]}
+    first = {"energy_source": "measured", "metered": ["server", "client"], "processor_only": []}
     with pytest.raises(LabError, match=message):
         kinds.refuse_unless_comparable({"a": first, "b": first, "c": first | other})

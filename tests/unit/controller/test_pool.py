@@ -1,7 +1,9 @@
 """A study on several benches: real runners in simulated time, and the controller's side of each."""
 
+import contextlib
 import itertools
 import json
+import re
 import shutil
 from collections import Counter
 from types import SimpleNamespace
@@ -10,17 +12,24 @@ import pytest
 from support.lab import table
 from support.runner import REQUEST_S, STUDY_ID, FakeBench
 
+from ansible_collections.joulelab.lab.plugins.action import claim, fetch, share, start
+from joulelab.analysis.caveats import caveats
 from joulelab.analysis.configurations import configurations
 from joulelab.analysis.results import load
-from joulelab.controller import gather, shift
+from joulelab.controller import gather, kinds, shift
 from joulelab.controller.pool import Pool
 from joulelab.errors import LabError
 from joulelab.runner import control
 
 STUDY = "factors: {server: [nginx, apache], clients: [1, 2]}\nrequests_per_client: 20\nrepetitions: 3\n"
+ENTRY = {"version": "1", "file": "a.deb", "sha256": "0" * 64, "needed_by": []}
 LAB = {
-    **{key: {} for key in ("hosts", "certificates", "firmware", "places", "channels")},
-    **{"lock": {"platforms": {}}, "inert_factors": []},
+    **{key: {} for key in ("hosts", "certificates", "firmware", "places", "channels", "files", "payloads")},
+    **{
+        "lock": {"platforms": {"armhf": {"nginx": ENTRY}}},
+        "inert_factors": [],
+        "board_code_sha256": "a",
+    },
 }
 
 
@@ -49,6 +58,13 @@ class Bench:
             self.pool.hand_over()
         self.ask("start", holder={}, study_id=STUDY_ID, connections={"share": self.pool.share(self.name)})
 
+    def action(self, module, hosts=None):
+        """One of the playbook's, with this bench for its meter."""
+        made = module.ActionModule.__new__(module.ActionModule)
+        made.ask, made.has_runner, made.variables = self.ask, lambda: True, {"hostvars": hosts}
+        made._task = SimpleNamespace(_uuid="task", check_mode=False)
+        return made
+
     def halt_after(self, runs):
         def halt(task):
             if len(self.fake.busy) == runs:
@@ -64,9 +80,9 @@ def lab(tmp_path, monkeypatch):
     monkeypatch.setattr(shift, "time", SimpleNamespace(monotonic=itertools.count(0, 100).__next__))
     made = SimpleNamespace(folder=tmp_path, results=tmp_path / "results", monkeypatch=monkeypatch, said=[])
 
-    def benches(*kinds, **method):
+    def benches(*kinds, study=STUDY, **method):
         made.kinds = {kind: {} for kind in kinds}
-        made.study = f"{STUDY}method: {json.dumps({'idle_s': 0.2, 'warmup_s': 0} | method)}"
+        made.study = f"{study}method: {json.dumps({'idle_s': 0.2, 'warmup_s': 0} | method)}"
         return [Bench(made, name, kind) for name, kind in zip("abcd", kinds, strict=False)]
 
     made.benches = benches
@@ -170,3 +186,66 @@ def test_the_folder_can_be_rebuilt_from_the_benches(lab):
     with pool.locked():
         assert gather.write(pool)[0]["state"] == "finished"
     assert table(pool.folder / "runs.csv") == before
+
+
+@pytest.mark.parametrize("lost", [False, True])
+def test_a_bench_that_goes_with_a_value_is_named(lab, lost):
+    study = (
+        "factors: {server: [nginx, apache], clients: [1, 2, 3, 4]}\nrequests_per_client: 20\nrepetitions: 2\n"
+    )
+    benches = lab.benches("pi", "pi", study=study)
+    if lost:
+        benches[1].halt_after(4)
+    carry_out(benches)
+    results = load(lab.results / STUDY_ID)
+    said = " ".join(caveats(results, configurations(results)))
+    assert bool(re.search(r"Bench b made [04] ok runs with (nginx|apache), where its due is 2", said)) == lost
+    assert ("its due" in said) == lost
+
+
+@pytest.mark.parametrize(
+    ("change", "named"),
+    [
+        ({"lock": {"platforms": {"armhf": {"nginx": ENTRY, "zstd": ENTRY}}}}, None),
+        (
+            {"lock": {"platforms": {"armhf": {"nginx": ENTRY | {"version": "2"}}}}},
+            "nginx was 1, and is now 2",
+        ),
+        ({"files": {"program": "b"}}, "files.program"),
+        ({"board_code_sha256": "b"}, "board_code_sha256 was a"),
+        ({"firmware": {"b": {}}}, "firmware.b"),
+    ],
+)
+def test_a_late_bench_must_have_the_programs_that_the_study_began_with(lab, change, named):
+    (first,) = lab.benches("pi")
+    began, late = first.fake.job["lab"], {"name": "late", "label": None, "power_models": {}}
+    with first.pool.locked():
+        first.pool.state["kinds"] = {"pi": kinds.traits(late, began)}
+    with pytest.raises(LabError, match=named) if named else contextlib.nullcontext():
+        assert start.ActionModule._place(first.pool, late, began | change)["kind"] == "pi"
+
+
+def test_a_bench_that_dies_after_its_share_fails_no_study(lab, monkeypatch):
+    monkeypatch.setattr(fetch, "_report", lambda *_: [])
+    benches = lab.benches("pi", "pi")
+    carry_out(benches)
+    benches[1].answers = False
+    assert benches[1].action(fetch).act(str(lab.results), STUDY_ID, bench="b")["problems"] == []
+
+
+def test_a_study_that_has_ended_is_not_taken_up_again_once_its_folder_is_moved(lab, monkeypatch):
+    monkeypatch.setattr(fetch, "_report", lambda *_: [])
+    benches = lab.benches("pi", "pi")
+    benches[1].halt_after(1)
+    carry_out(benches)
+    benches[0].action(fetch).act(str(lab.results), STUDY_ID, bench="a")
+    lab.results.rename(lab.folder / "archive")
+    plans = [{"bench": {"name": name, "meter": name}} for name in "ab"]
+    hosts = {
+        each.name: {
+            "__claim": each.action(claim).act(each.fake.job | plan | {"estimated_bytes": 0}, lab.results)
+        }
+        for each, plan in zip(benches, plans, strict=True)
+    }
+    with pytest.raises(LabError, match=r"has ended on bench a.*abandon\.yml"):
+        benches[0].action(share, hosts).act({"benches": plans}, str(lab.results))

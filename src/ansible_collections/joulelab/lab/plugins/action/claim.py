@@ -36,7 +36,7 @@ class ActionModule(BenchAction):
             self.ask("claim", holder=self.me, replacing=dead)
             if self.check_mode:
                 self.ask("release", holder=self.me)
-        return {"next": step, "id": found and found["id"]}
+        return {"next": step, "id": found and found["id"], "closed": (status or {}).get("closed", [])}
 
     def _find(
         self, plan: dict[str, Any], studies: list[dict[str, Any]], results: Path

@@ -1,6 +1,5 @@
 """Fetch studies from the bench, and write their reports. One that has finished is then closed."""
 
-import contextlib
 import hashlib
 from pathlib import Path
 from typing import Any
@@ -81,7 +80,9 @@ class ActionModule(BenchAction):
                 closed = pool.state["closed"] or abandon or seen["state"] == "finished"
                 pool.state |= {"gathered_by": task, "closed": closed}
         if pool.state["closed"] and bench in pool.benches:
-            # A bench that is lost is closed when it next gets a study.
-            with contextlib.suppress(*[LabError] * (pool.benches[bench]["state"] == LOST)):
+            try:
                 self.close_share(pool, bench)
+            except LabError as error:  # all runs are here, so that is no failure of the study
+                if pool.benches[bench]["state"] != LOST:
+                    Display().warning(f"Bench {bench} will be closed when it next gets a study. {error}")
         return problems

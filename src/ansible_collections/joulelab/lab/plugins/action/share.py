@@ -16,12 +16,18 @@ class ActionModule(BenchAction):
     def act(self, plan: dict[str, Any], results: str) -> Result:
         hosts = self.variables["hostvars"]
         plans = {each["bench"]["name"]: plan | each for each in plan["benches"]}
-        claimed = {hosts[each["bench"]["meter"]]["__claim"].get("id") for each in plans.values()}
+        claims = {name: hosts[each["bench"]["meter"]]["__claim"] for name, each in plans.items()}
+        claimed = {each.get("id") for each in claims.values()}
         if len(open_ids := sorted(filter(None, claimed))) > 1:
             raise LabError(
                 f"The benches have {' and '.join(open_ids)} open. Close them with playbooks/abandon.yml."
             )
         if open_ids:
+            for name in (name for name, each in claims.items() if open_ids[0] in each.get("closed", ())):
+                raise LabError(
+                    f"{open_ids[0]} has ended on bench {name}, and its folder has since been moved. "
+                    "A bench that was lost still has it open: close it there with playbooks/abandon.yml."
+                )
             pool = Pool(Path(results), open_ids[0])
         else:
             living = {name: each for name, each in plans.items() if not benches.why_lost(each, hosts)}

@@ -53,6 +53,8 @@ class ActionModule(BenchAction):
             kind = kinds.find(pool.state["kinds"], kinds.traits(bench, described))
         if not kind:
             raise LabError(f"It is unlike every bench with which {pool.id} began.")
+        member = next(each["lab"] for each in pool.benches.values() if each["kind"] == kind)
+        kinds.refuse_other_programs(pool.id, member, described)
         if bench["name"] in pool.fetched_bytes:
             raise LabError(f"Its meter no longer has {pool.id}. Give the bench a new name to use it again.")
         shared = {key: pool.state[key] for key in ("id", "about", "kinds")}
