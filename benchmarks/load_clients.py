@@ -2,8 +2,7 @@
 
 Each makes the same connections to nginx, with the same threads where it has a choice. Turns alternate, and
 the median of each is kept. Neither peer checks the certificate's chain, so the target is on `chain_check:
-once`. It must take no more than h2load's time, and at most half of siege's. The second is judged only for
-classical handshakes: in a post-quantum one, OpenSSL's own work is more than half of siege's time.
+once`. Exits 1 unless, in every case, that takes no more than h2load's time and at most half of siege's.
 """
 
 import json
@@ -14,7 +13,6 @@ from statistics import median
 from support.lab import Lab, temporary_lab
 
 from joulelab.study.plan import Plan
-from joulelab.tls import is_post_quantum
 from joulelab.workloads.https import lean, siege, target
 
 TURNS, CLIENTS, EACH = 7, 16, 125
@@ -92,8 +90,9 @@ def main() -> int:
             for client, own in us.items():
                 shares = "".join(f"{own / us[peer]:6.2f} of {peer}" for peer in ("siege", "h2load"))
                 print(f"  {client:<12}{own:6.0f} µs{shares}", flush=True)
-            missed |= us["lean, once"] > us["h2load"]
-            missed |= us["lean, once"] > us["siege"] / 2 and not is_post_quantum(group)
+            if us["lean, once"] > min(us["h2load"], us["siege"] / 2):
+                print("  The target is missed.")
+                missed = True
     return missed
 
 
