@@ -4,7 +4,7 @@ from joulelab import tls
 from joulelab.analysis import words
 from joulelab.analysis.configurations import Configuration, alike
 from joulelab.analysis.packets import read_captures
-from joulelab.analysis.post_quantum import CLASSICAL, upgrade, upgrades
+from joulelab.analysis.post_quantum import CLASSICAL, Upgrade, upgrade, upgrades
 from joulelab.analysis.results import Results
 from joulelab.analysis.reuse import HANDSHAKE, KEPT, reuses
 
@@ -38,17 +38,23 @@ def _post_quantum(
     if not any(tls.is_post_quantum(level) for name in CLASSICAL for level in results.factors.get(name, [])):
         return []
     best, captures = ranked[0], read_captures(results.folder)[0]
-    chosen = [each for each in upgrades(results, items, captures) if each.ours is best]
-    near = [
-        upgrade(each, best, captures) for each in ranked if alike(each.factors, best.factors, but=CLASSICAL)
-    ]
-    is_classical = not any(tls.is_post_quantum(best.factors.get(name)) for name in CLASSICAL)
-    for changed in (["group"], ["certificate", "group"]) if is_classical else ():
-        ways = [
+    if any(tls.is_post_quantum(best.factors.get(name)) for name in CLASSICAL):
+        chosen = [each for each in upgrades(results, items, captures) if each.ours is best]
+    else:
+        near = (each for each in ranked if alike(each.factors, best.factors, but=CLASSICAL))
+        chosen = _cheapest([upgrade(each, best, captures) for each in near], f"{side}_net")
+    return [f"Post-quantum, {each.title()}: {each.cost(results, [side])}." for each in chosen]
+
+
+def _cheapest(ways: list[Upgrade], metric: str) -> list[Upgrade]:
+    """The way to a post-quantum key exchange, and that to a post-quantum certificate too."""
+    found = []
+    for changed in (["group"], ["certificate", "group"]):
+        fitting = [
             each
-            for each in near
+            for each in ways
             if each.changed == changed
             and all(tls.is_post_quantum(each.ours.factors[name]) for name in changed)
         ]
-        chosen += sorted(ways, key=lambda each: each.more(f"{side}_net").value)[:1]
-    return [f"Post-quantum, {each.title()}: {each.cost(results, [side])}." for each in chosen]
+        found += sorted(fitting, key=lambda each: each.more(metric).value)[:1]
+    return found

@@ -5,6 +5,7 @@ from collections import Counter, defaultdict
 from joulelab.analysis.configurations import Configuration
 from joulelab.analysis.results import TOTAL, Results, Run
 from joulelab.analysis.words import count, setting, without_effect
+from joulelab.study.shares import against_due
 from joulelab.workloads import UNSUPPORTED
 
 LOPSIDED_RUNS, LOPSIDED_SHARE = 2, 0.1
@@ -67,15 +68,18 @@ def _lopsided(results: Results) -> list[str]:
         by_kind[benches[run.bench].kind].append(run)
     for runs in by_kind.values():
         made = Counter(run.bench for run in runs)
-        overall = Counter(pair for run in runs for pair in results.named(run.key).items())
-        own = Counter((run.bench, pair) for run in runs for pair in results.named(run.key).items())
-        due = {(bench, pair): n * made[bench] / len(runs) for bench in made for pair, n in overall.items()}
-        off = {key: abs(own[key] - share) for key, share in due.items()}
-        if far := [key for key in off if off[key] >= max(LOPSIDED_RUNS, LOPSIDED_SHARE * due[key])]:
-            bench, pair = worst = max(far, key=lambda key: off[key] / made[key[0]])
+        found = against_due([(run.bench, results.named(run.key)) for run in runs])
+        far = {
+            (bench, pair): abs(has - due) / made[bench]
+            for (bench, pair), (has, due) in found.items()
+            if abs(has - due) >= max(LOPSIDED_RUNS, LOPSIDED_SHARE * due)
+        }
+        if far:
+            bench, pair = max(far, key=lambda key: far[key])
+            has, due = found[bench, pair]
             notes.append(
-                f"Bench {bench} made {count(own[worst], 'ok run')} with {setting(*pair)}, where its due is "
-                f"{due[worst]:.0f}. How it differs from the others may pass for that factor's effect."
+                f"Bench {bench} made {count(has, 'ok run')} with {setting(*pair)}, where its due is "
+                f"{due:.0f}. How it differs from the others may pass for that factor's effect."
             )
     return notes
 

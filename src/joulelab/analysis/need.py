@@ -7,6 +7,7 @@ from joulelab import tls, values, workloads
 from joulelab.analysis import words
 from joulelab.analysis.configurations import matches
 from joulelab.analysis.results import Factors, Results
+from joulelab.analysis.reuse import KEPT
 from joulelab.errors import LabError, suggest
 from joulelab.study.findings import Value
 from joulelab.wording import cell
@@ -39,8 +40,7 @@ class Need:
         if results.manifest.study.workload == "https":
             if factors.get("handshake") == "ticket" and "handshake" not in self.where:
                 return "only the first handshake of a resumed session"
-            kept = "requests_per_connection"
-            if factors.get(kept, 1) != 1 and kept not in self.where and self.rate * MAX_SILENCE_S < 1:
+            if factors.get(KEPT, 1) != 1 and KEPT not in self.where and self.rate * MAX_SILENCE_S < 1:
                 return f"at your rate a kept connection is silent for over {MAX_SILENCE_S} s, and may close"
             both = "load_client" in results.varied and "load_client" not in self.where
             if both and factors["load_client"] == "siege":

@@ -33,12 +33,10 @@ class Control:
 
     def status(self) -> dict[str, Any]:
         """The studies that are open, the ids of the closed ones that are kept, and who is provisioning."""
-        store, running = self._store, self._running()
+        store, running, closed = self._store, self._running(), self._closed()
         return {
-            "studies": [
-                self._describe(each, running) for each in store.ids() if not store.closed(each).exists()
-            ],
-            "closed": [each for each in store.ids() if store.closed(each).exists()],
+            "studies": [self._describe(each, running) for each in store.ids() if each not in closed],
+            "closed": closed,
             "lease": self._held_lease(),
             "free_bytes": shutil.disk_usage(store.root).free,
         }
@@ -58,9 +56,7 @@ class Control:
         if folder.exists():
             raise LabError(f"The bench already has a study {job['id']}.")
         # The study closed last stays, as a second copy of the newest results.
-        closed = sorted(
-            (each for each in store.ids() if store.closed(each).exists()), key=lambda each: each.split("/")[1]
-        )
+        closed = sorted(self._closed(), key=lambda each: each.split("/")[1])
         for study_id in closed[:-1]:
             shutil.rmtree(store.folder(study_id))
         folder.mkdir(parents=True)
@@ -123,6 +119,9 @@ class Control:
         if next(journal.read(self._store.journal(study_id), fetched_bytes), None):
             raise LabError(f"{study_id} has results that have not been fetched.")
         self._store.closed(study_id).touch()
+
+    def _closed(self) -> list[str]:
+        return [each for each in self._store.ids() if self._store.closed(each).exists()]
 
     def _running(self) -> str | None:
         return self._store.current.read_text() if self._store.current.exists() and _runner_alive() else None

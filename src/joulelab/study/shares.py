@@ -2,11 +2,15 @@
 
 import itertools
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
+from typing import TypeVar
 
 import numpy as np
 
 from joulelab.schedule import Run, rank
+from joulelab.values import Value
+
+Bench = TypeVar("Bench")
 
 CANDIDATES = 256
 """How many configurations are weighed for each place in the order."""
@@ -53,12 +57,21 @@ def deal(runs: Iterable[Run], benches: int, seed: int) -> list[list[Run]]:
     return [line[index * len(line) // used : (index + 1) * len(line) // used] for index in range(benches)]
 
 
+def against_due(
+    runs: Sequence[tuple[Bench, Mapping[str, Value]]],
+) -> dict[tuple[Bench, tuple[str, Value]], tuple[int, float]]:
+    """For each bench and factor's value: how many of these runs it has, and how many are its due."""
+    made = Counter(bench for bench, _ in runs)
+    overall = Counter(pair for _, factors in runs for pair in factors.items())
+    own = Counter((bench, pair) for bench, factors in runs for pair in factors.items())
+    return {
+        (bench, pair): (own[bench, pair], count * made[bench] / len(runs))
+        for bench in made
+        for pair, count in overall.items()
+    }
+
+
 def imbalance(shares: Sequence[Sequence[Run]]) -> float:
     """The most runs by which any bench has more or fewer of a factor's value than its due."""
-    counts = [Counter(pair for run in share for pair in run.factors.items()) for share in shares]
-    overall, total = sum(counts, Counter()), sum(map(len, shares))
-    return max(
-        abs(own[pair] - count * len(share) / total)
-        for own, share in zip(counts, shares, strict=True)
-        for pair, count in overall.items()
-    )
+    runs = [(bench, run.factors) for bench, share in enumerate(shares) for run in share]
+    return max(abs(has - due) for has, due in against_due(runs).values())

@@ -1,10 +1,8 @@
-import csv
 import json
 import re
 
 import pytest
-from support.lab import table
-from support.results import make_results
+from support.results import fail, make_results
 from support.today import ADDED_J, FULL_J, POST_QUANTUM, REQUEST_J, REUSE, make_today
 from typer.testing import CliRunner
 
@@ -127,18 +125,17 @@ def test_results_from_before_a_factor_had_its_default(tmp_path):
     assert compare(old, lean, ignore=["load_client"]).matched == 1
 
 
-def fail_runs(folder, chosen):
-    rows = table(folder / "runs.csv")
-    with (folder / "runs.csv").open("w") as file:
-        writer = csv.DictWriter(file, rows[0])
-        writer.writeheader()
-        writer.writerows(row | {"status": "rate_not_held"} if chosen(row) else row for row in rows)
-    return folder
+def failing(chosen):
+    def edit(rows):
+        for row in filter(chosen, rows):
+            fail(row, "rate_not_held")
+
+    return edit
 
 
 def test_failing_to_hold_a_rate_earns_no_rank(tmp_path):
-    make_today(tmp_path, {"group": ["x25519", "ml-kem-1024"], "request_rate": [5, "max"]})
-    fail_runs(tmp_path, lambda row: (row["group"], row["request_rate"]) == ("ml-kem-1024", "5"))
+    edit = failing(lambda row: (row["group"], row["request_rate"]) == ("ml-kem-1024", "5"))
+    make_today(tmp_path, {"group": ["x25519", "ml-kem-1024"], "request_rate": [5, "max"]}, edit=edit)
     choice = chosen(tmp_path, "--rate", "5")
     assert [each["factors"]["group"] for each in choice["ranking"]] == ["x25519"]
     assert "no ok run at 5 requests a second" in json.dumps(choice)
@@ -171,6 +168,7 @@ def test_a_connection_that_the_server_would_close_is_not_recommended(tmp_path, o
 
 
 def test_a_count_with_one_ok_run_does_not_move_the_break_even(tmp_path):
-    make_today(tmp_path, REUSE)
-    fail_runs(tmp_path, lambda row: row["requests_per_connection"] == "4" and row["repetition"] != "1")
-    assert [each.keeping_pays_from("server_net") for each in reuses(configurations(load(tmp_path)))] == [2, 2]
+    edit = failing(lambda row: row["requests_per_connection"] == "4" and row["repetition"] != 1)
+    items = configurations(load(make_today(tmp_path, REUSE, edit=edit)))
+    assert min(len(item.runs) for item in items) == 1
+    assert [each.keeping_pays_from("server_net") for each in reuses(items)] == [2, 2]
