@@ -33,6 +33,8 @@ class Behaviour:
     """When other reports arrive, from the first boot."""
     reading_a: float = 0
     """More current for 0.2 s in the middle of each cycle, with no mark and no report."""
+    tail_s: float = 0
+    """For so long after each wake, it draws 3 mA more."""
     pin_is_inverted: bool = False
 
     def spans(self, since_s, until_s):
@@ -91,7 +93,7 @@ class WakingLab(FakeLab):
             raise MeterError("The instrument is gone.")
         times = [step * STEP_S for step in range(math.floor(start / STEP_S) - 1, math.ceil(end / STEP_S) + 2)]
         spans = [(began + AHEAD_S, ended + AHEAD_S) for _, began, ended in self._spans(end - AHEAD_S + 1)]
-        spans = [span for span in spans if span[1] > start - 1]
+        spans = [span for span in spans if span[1] + self._behaviour.tail_s > start - 1]
         chosen = self._behaviour
         sleep_a, awake_a = chosen.sleep_a, chosen.awake_a
         middle_s = AHEAD_S + self._since_s + chosen.boots_after_s + chosen.period_s / 2
@@ -99,7 +101,8 @@ class WakingLab(FakeLab):
         for time in times:
             awake_s = sum(max(0, min(b, time + STEP_S / 2) - max(a, time - STEP_S / 2)) for a, b in spans)
             reads = 0 <= (time - middle_s) % chosen.period_s < 0.2
-            amps.append(sleep_a + (awake_a - sleep_a) * awake_s / STEP_S + (chosen.reading_a if reads else 0))
+            more_a = chosen.reading_a * reads + 0.003 * any(b <= time < b + chosen.tail_s for _, b in spans)
+            amps.append(sleep_a + (awake_a - sleep_a) * awake_s / STEP_S + more_a)
             pins.append(4 * (any(a + BOOT_S <= time < b for a, b in spans) != chosen.pin_is_inverted))
         volts, watts = array("f", [VOLTS]) * len(times), array("f", (VOLTS * value for value in amps))
         flags = array("B", bytes(len(times)))

@@ -47,6 +47,8 @@ class WorkloadAnalysis:
     number_columns: Sequence[str] = ()
     text_columns: Sequence[str] = ()
     """More columns of runs.csv to read into each run's `values` and `texts`. `*` matches any text."""
+    sentence_columns: Sequence[str] = ()
+    """Like `text_columns`, but their capital letters are kept."""
     security_bits: Callable[[ConfigurationRuns], int | None] | None = None
     """A configuration's security level. Without this, it is the column `security_bits`, if runs have it."""
     cannot_predict: Callable[[Configuration], str | None] = lambda factors: None

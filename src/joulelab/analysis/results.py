@@ -48,7 +48,7 @@ class RunResult:
     values: dict[str, float]
     """The numeric cells that the analysis uses, by column. Empty unless the run is ok."""
     texts: dict[str, str]
-    """The cells of the workload's `text_columns`, in small letters."""
+    """The cells of the workload's `text_columns`, in small letters, and of its `sentence_columns`."""
     details: Details = NO_DETAILS
     """Only a predicted run has them."""
 
@@ -162,12 +162,13 @@ def load(folder: Path) -> Results:
         numbers += _matching(measured, OF_CHIP)
     numbers += [f"{side}_{name}" for side in sides for name in (*PER_SIDE, "energy_bound_j")]
     texts = _matching(sheet.columns, ["sleep_source", *installed.analysis.text_columns])
+    sentences = _matching(sheet.columns, list(installed.analysis.sentence_columns))
 
     runs: dict[int, RunResult] = {}
     lines: dict[tuple[Key, int] | int, int] = {}
     source: str | None = manifest.energy_source or None
     for row in sheet:
-        run = _run(row, factors, numbers, texts, list(manifest.benches))
+        run = _run(row, factors, numbers, texts, sentences, list(manifest.benches))
         for identity in (run.number, (run.key, run.repetition)):
             if (first := lines.setdefault(identity, row.line)) != row.line:
                 raise row.error(
@@ -218,7 +219,12 @@ def _sides(sheet: Sheet, columns: Sequence[str], order: Sequence[str]) -> list[s
 
 
 def _run(
-    row: Row, factors: dict[str, list[Value]], numbers: list[str], texts: list[str], benches: list[str]
+    row: Row,
+    factors: dict[str, list[Value]],
+    numbers: list[str],
+    texts: list[str],
+    sentences: list[str],
+    benches: list[str],
 ) -> RunResult:
     if not (status := row.text("status").lower()):
         raise row.error("status is empty. Is the file cut short, or is this row a note or a sum?")
@@ -242,7 +248,8 @@ def _run(
         bench=str(row.level("bench", benches)) if benches else "",
         trace=row.text("trace"),
         values=values,
-        texts={column: row.text(column).lower() for column in texts},
+        texts={column: row.text(column).lower() for column in texts}
+        | {column: row.text(column) for column in sentences},
     )
 
 

@@ -19,5 +19,10 @@ def cell(value: object) -> str:
     return str(value).lower() if isinstance(value, bool) else str(value)
 
 
+def capital(text: str) -> str:
+    """Unlike `str.capitalize`, it leaves the other letters as they are, as in mA or TLS."""
+    return text[:1].upper() + text[1:]
+
+
 def count(n: int, noun: str, plural: str = "") -> str:
     return f"{n:,} {noun if n == 1 else plural or noun + 's'}"

@@ -14,7 +14,8 @@ from matplotlib.lines import Line2D
 from matplotlib.ticker import FuncFormatter, LogLocator, MaxNLocator, NullFormatter
 
 from joulelab.analysis.stats import Estimate
-from joulelab.export.selection import DataRow, Filter, ReportData, Selection, capital, grouped, levels_in
+from joulelab.core.formatting import capital
+from joulelab.export.selection import DataRow, Filter, ReportData, Selection, grouped, levels_in
 from joulelab.export.styles import DASHES, FILLS, GREY, HATCHES, INK, MARKERS, Style, series_styles
 
 SMALL_PT = 7

@@ -99,10 +99,6 @@ def grouped(rows: Iterable[DataRow], filters: Sequence[Filter]) -> list[list[Dat
     return list(groups.values())
 
 
-def capital(text: str) -> str:
-    return text[:1].upper() + text[1:]
-
-
 class ReportData:
     """`Page.data()`, with a choice of the side and of net or gross energy."""
 

@@ -16,6 +16,7 @@ from joulelab.analysis.results import Results
 from joulelab.analysis.stats import Estimate
 from joulelab.analysis.summary_table import summary_rows
 from joulelab.core import cells
+from joulelab.core.formatting import capital
 from joulelab.core.values import Value
 from joulelab.export.selection import (
     DataRow,
@@ -23,7 +24,6 @@ from joulelab.export.selection import (
     ReportData,
     Selection,
     ShownMetric,
-    capital,
     grouped,
     levels_in,
     sentences,

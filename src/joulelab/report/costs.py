@@ -7,6 +7,7 @@ from statistics import median
 from joulelab.analysis import amounts
 from joulelab.analysis.configurations import security_bits
 from joulelab.analysis.metrics import RATE
+from joulelab.core.formatting import capital
 from joulelab.report.blocks import View
 from joulelab.report.page import Cell, Page
 
@@ -30,7 +31,7 @@ def cost_views(page: Page) -> CostViews:
     _fill(page)
     labels = page.labels
     composed = page.results.composed
-    throughput = [] if composed else _against(page, "rate", f"{labels.units.capitalize()} a second", RATE)
+    throughput = [] if composed else _against(page, "rate", f"{capital(labels.units)} a second", RATE)
     if throughput and not page.results.traffic_factor("load"):
         # Units of work are done one at a time, so the inverse of their rate is the time that one takes.
         throughput += _against(page, "time", f"Time per {labels.unit}", TIME)
@@ -49,7 +50,7 @@ def cost_views(page: Page) -> CostViews:
 
 
 def efficiency_title(page: Page) -> str:
-    return f"{page.labels.units.capitalize()} per mWh"
+    return f"{capital(page.labels.units)} per mWh"
 
 
 def _fill(page: Page) -> None:

@@ -14,6 +14,8 @@ from dataclasses import dataclass, replace
 from functools import cache
 from pathlib import Path
 
+from joulelab.core.formatting import capital
+
 RULES = json.loads((Path(__file__).parent / "assets/latex.json").read_bytes())
 _WRAPPED_PT = range(300, 89, -10)
 """The widths at which to try wrapping text, before a table is split."""
@@ -70,7 +72,7 @@ def short_heading(heading: str, source: str, unit: str) -> str:
     text = re.sub(f"(^| of ){source} (?=[a-z])", r"\1", text[:1].lower() + text[1:])
     start, found, rest = text.partition(f" per {unit} (")
     text = f"{start} ({rest.replace(')', f'/{unit})', 1)}" if found else text
-    return text[:1].upper() + text[1:] if heading[:1].isupper() else text
+    return capital(text) if heading[:1].isupper() else text
 
 
 def _column(heading: str, texts: Sequence[str], key: str = "") -> _Column:

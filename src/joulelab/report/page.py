@@ -26,6 +26,7 @@ from joulelab.analysis.packets import read_captures
 from joulelab.analysis.results import Results
 from joulelab.analysis.stats import Estimate
 from joulelab.core.errors import suggest
+from joulelab.core.formatting import capital
 from joulelab.core.records import Json
 from joulelab.core.study import Configuration
 from joulelab.report.blocks import View, ViewKind
@@ -108,7 +109,7 @@ class Page:
 
         It may also set `interval`: a sentence for a metric whose interval is not the usual 95 % one.
         """
-        described = {"label": label[:1].upper() + label[1:], "unit": unit, **style}
+        described = {"label": capital(label), "unit": unit, **style}
         if self._finished.metrics.get(key, described) != described:
             raise ValueError(f"another section has the metric '{key}'")
         self._contents.metrics[key] = described

@@ -8,7 +8,7 @@ import numpy as np
 from joulelab.analysis.results import RunResult
 from joulelab.analysis.traces import Outline, current_outline, outline
 from joulelab.core.errors import LabError
-from joulelab.core.formatting import count
+from joulelab.core.formatting import capital, count
 from joulelab.report.blocks import Block
 from joulelab.report.page import Cell, Page
 from joulelab.study.findings import TOTAL
@@ -76,7 +76,7 @@ def trace_blocks(page: Page) -> list[Block]:
     for item in page.items:
         if item.runs:
             page.row(EXPECTED, item.factors, {})
-    axis = f"{page.labels.with_source(quantity).capitalize()} ({unit})"
+    axis = f"{capital(page.labels.with_source(quantity))} ({unit})"
     from_parts = results.composed and not results.installed.analysis.measures_period
     metrics = [f"{side}_mean_w" for side in results.sides]
     return [

@@ -5,6 +5,7 @@ from statistics import fmean
 
 from joulelab.analysis import amounts
 from joulelab.analysis.stats import Sample, Sign
+from joulelab.core.formatting import capital
 from joulelab.core.schedule import KIND
 from joulelab.report.blocks import Block, Table
 from joulelab.report.hooks import Section
@@ -51,7 +52,7 @@ def build(page: Page) -> list[Block]:
         "Kind",
         "State",
         "Ok runs",
-        *(f"{name.capitalize()}, against like benches" for name in names),
+        *(f"{capital(name)}, against like benches" for name in names),
     ]
     about = (
         "The runs are dealt to like benches with each factor's values in proportion. A configuration's "

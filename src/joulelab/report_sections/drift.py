@@ -3,6 +3,7 @@
 from joulelab.analysis import amounts
 from joulelab.analysis.drift import by_repetition, drift_metrics, shares
 from joulelab.analysis.stats import Estimate
+from joulelab.core.formatting import capital
 from joulelab.report.blocks import Block, Table
 from joulelab.report.hooks import Section
 from joulelab.report.page import Cell, Page
@@ -78,7 +79,7 @@ def _repetitions(page: Page, repetitions: dict[int, dict[str, float]]) -> Table:
         [str(repetition), *(amounts.change(Estimate(found[m])) if m in found else "" for m in metrics)]
         for repetition, found in repetitions.items()
     ]
-    header = ["Repetition", *(name.capitalize() for name in names)]
+    header = ["Repetition", *(capital(name) for name in names)]
     return Table("drift-repetitions", "Each repetition against the mean of all", header, rows)
 
 

@@ -3,6 +3,7 @@
 from joulelab.analysis import amounts
 from joulelab.analysis.outliers import Outlier, outliers
 from joulelab.analysis.results import Results
+from joulelab.core.formatting import capital
 from joulelab.report.blocks import Block, Table
 from joulelab.report.hooks import Section
 from joulelab.report.page import Page
@@ -27,9 +28,7 @@ def build(page: Page) -> list[Block]:
         return []
     header = ["Run", "Configuration", "Stands out in", "This run", "Its other repetitions", "Window (s)"]
     span = "the composed periods" if results.composed else "the window"
-    header += [
-        f"{results.labels.quantity(f'{side}_gross').capitalize()} in {span} (J)" for side in results.sides
-    ]
+    header += [f"{capital(results.labels.quantity(f'{side}_gross'))} in {span} (J)" for side in results.sides]
     about = (
         "These runs are ok, and they count in every figure, so they move their configurations' means. "
         "To see what happened in one, run `joulelab report` with `--trace RUN`."

@@ -283,6 +283,7 @@ def test_wakes_below_the_threshold_raise_a_doubt_that_the_named_options_settle(j
     [
         (lambda at: 5e-6 + 0.05 * (at % 10 < 0.5), ("--marker-pin", "Pin"), "the marker pin misses them"),
         (lambda at: -2e-6 + 0.05 * (at % 10 < 0.5), (), "hides the sleep current"),
+        (lambda at: 5e-6 + 0.1 * (at % 20 < 1) + 0.003 * (at % 20 < 19), (), "taken to be 3 mA"),
         (lambda at: 5e-6 + 0.05 * (at % 10 < 0.005), (), "fewer than 10 samples"),
     ],
 )

@@ -1,9 +1,11 @@
 """The finder of wake cycles, on made-up currents whose wakes are known."""
 
+import re
+
 import numpy as np
 import pytest
 
-from joulelab.core import wakes
+from joulelab.core import wake_doubts, wakes
 from joulelab.core.charge_curve import ChargeCurve
 from joulelab.core.wakes import Rules
 
@@ -50,7 +52,26 @@ def test_wakes_are_told_from_sleep(name, pulses):
     made = curve(STARTS, SHAPES[name], pulses=pulses)
     found = wakes.in_current(made)
     check(found, made, STARTS, SHAPES[name], pulses)
-    assert not found.doubts and not found.problem
+    assert not found.doubts and not found.problem and not wake_doubts.tail_as_sleep(made, found.cycles)
+
+
+@pytest.mark.parametrize("marked", [False, True])
+@pytest.mark.parametrize("pulses", [None, REFRESH], ids=str)
+@pytest.mark.parametrize("asleep_s", [2, 1, 0.2])
+def test_a_tail_that_fills_nearly_all_of_the_period_raises_a_doubt(asleep_s, pulses, marked):
+    starts = np.arange(0.1, 100, 21 + asleep_s)
+    made = curve(starts, [(0, 1, 0.1), (1, 20, 0.003)], seconds=100, pulses=pulses)
+    marks = [(start + 0.1, start + 1) for start in starts]
+    found = wakes.from_marks(made, marks) if marked else wakes.in_current(made)
+    doubt = wake_doubts.tail_as_sleep(made, found.cycles)
+    assert list(map(float, re.findall(r"([\d.]+) mA", doubt))) == pytest.approx([3.02, 0.025], abs=0.01)
+
+
+@pytest.mark.parametrize("pulses", [None, REFRESH, DTIM, (2.56, 0.02, 0.02)], ids=str)
+@pytest.mark.parametrize("noise_a", [0, FLOOR_A / 2, 3e-4])
+def test_noise_and_the_gaps_between_pulses_are_not_taken_for_a_deeper_sleep(noise_a, pulses):
+    made = curve(np.arange(0.5, 100, 10), seconds=100, noise_a=noise_a, pulses=pulses)
+    assert wake_doubts.tail_as_sleep(made, wakes.in_current(made).cycles) == ""
 
 
 def test_a_wake_of_many_packets_is_one_wake():

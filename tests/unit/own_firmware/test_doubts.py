@@ -21,16 +21,17 @@ def lab_of(folder, behaviour, more):
         (Behaviour(), 0.01, None),
         (Behaviour(reading_a=0.002), 0.01, "Rare bursts were counted as sleep"),
         (Behaviour(sleep_a=0), 0.01, "hides the sleep current"),
+        (Behaviour(tail_s=9), 0.01, "the device draws only 0.02 mA"),
         (Behaviour(), 0.1, "fewer than 10 samples"),
     ],
-    ids=["clear", "weak wakes", "no sleep current", "slow instrument"],
+    ids=["clear", "weak wakes", "no sleep current", "long tail", "slow instrument"],
 )
 def test_a_doubt_about_the_figures_is_shown_with_them(tmp_path, monkeypatch, more, behaviour, period_s, said):
     monkeypatch.setattr(Bench, "sample_period_s", period_s)
     folder = lab_of(tmp_path, behaviour, more).run()
     assert list(api.load_results(folder).runs["status"]) == ["ok"]
     notes = [note for note in caveats(load(folder)) if note.startswith("In 1 of 1 ok run: ")]
-    assert [said in note for note in notes] == ([True] if said else [])
+    assert [said in note for note in notes] == ([True] if said else []), notes
 
 
 @pytest.mark.parametrize(("proof", "status"), [("mqtt", "no_current"), ("unproven", "unclear_cycles")])

@@ -9,6 +9,7 @@ from joulelab.analysis.configurations import ConfigurationRuns
 from joulelab.analysis.metrics import RATE
 from joulelab.analysis.results import Results
 from joulelab.analysis.stats import Estimate
+from joulelab.core.formatting import capital
 
 
 @dataclass(frozen=True)
@@ -31,9 +32,7 @@ class KeyFigure:
         return f"{amounts.number(self.estimate.low)} to {amounts.number(self.estimate.high)}"
 
     def sentence(self) -> str:
-        return (
-            f"{self.name[:1].upper()}{self.name[1:]}: {self.value} ({self.interval}). {self.meaning}".strip()
-        )
+        return f"{capital(self.name)}: {self.value} ({self.interval}). {self.meaning}".strip()
 
 
 def meaning_of(basis: str, results: Results) -> str:

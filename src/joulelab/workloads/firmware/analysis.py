@@ -29,7 +29,7 @@ def caveats(results: Results) -> list[str]:
         )
     alike = defaultdict(list)  # one doubt has other figures in each run
     for doubts in filter(None, (run.texts.get("doubts") for run in runs)):
-        alike[re.sub(r"\d+", "", doubts)].append(". ".join(map(str.capitalize, doubts.split(". "))))
+        alike[re.sub(r"\d+", "", doubts)].append(doubts)
     return notes + [
         f"In {len(texts)} of {count(len(runs), 'ok run')}: {texts[0]}" for texts in alike.values()
     ]
@@ -38,6 +38,7 @@ def caveats(results: Results) -> list[str]:
 ANALYSIS = replace(
     CYCLES,
     number_columns=[*CYCLES.number_columns, "sleep_w", "sleep_bound_w"],
-    text_columns=[*CYCLES.text_columns, "proof", "doubts"],
+    text_columns=[*CYCLES.text_columns, "proof"],
+    sentence_columns=["doubts"],
     caveats=caveats,
 )

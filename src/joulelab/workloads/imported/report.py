@@ -3,6 +3,7 @@
 from joulelab.analysis import amounts
 from joulelab.analysis.battery import output
 from joulelab.analysis.battery.forecast import NOT_FROM_MODELLED
+from joulelab.core.formatting import capital
 from joulelab.core.wake_columns import METRICS
 from joulelab.report.blocks import Block, Table
 from joulelab.report.hooks import Section, WorkloadReport
@@ -40,7 +41,7 @@ def _life(page: Page) -> list[Block]:
         return [NOT_FROM_MODELLED, table]
     inputs = [
         [
-            given.label.capitalize(),
+            capital(given.label),
             output.amount(given),
             given.figure.basis_in_words,
             given.option,

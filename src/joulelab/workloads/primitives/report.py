@@ -7,6 +7,7 @@ from joulelab.analysis import amounts
 from joulelab.analysis.configurations import ConfigurationRuns, group_by
 from joulelab.analysis.line import fit
 from joulelab.analysis.stats import Sample, Sign
+from joulelab.core.formatting import capital
 from joulelab.core.journal_entries import UNSUPPORTED
 from joulelab.core.schedule import KIND
 from joulelab.core.tls import MIN_SAFE_BITS
@@ -132,7 +133,7 @@ def _base(page: Page) -> list[Block]:
     for item in page.loaded:
         names = [name for name in ("cpu_mhz", "power_save") if item.factors["board"] == "node"]
         states[page.labels.describe(item.factors, ["board", KIND, *names])].append(item)
-    header = ["Board", f"{page.labels.metric(metric).capitalize()} (W)"]
+    header = ["Board", f"{capital(page.labels.metric(metric))} (W)"]
     blocks: list[Block] = [
         Table("idle", "Idle power", header, [[name, _idle(items, metric)] for name, items in states.items()])
     ]

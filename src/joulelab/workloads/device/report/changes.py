@@ -6,6 +6,7 @@ from joulelab.analysis import amounts
 from joulelab.analysis.configurations import ConfigurationRuns
 from joulelab.analysis.designs import Designs
 from joulelab.analysis.sleep_floor import sleep_source
+from joulelab.core.formatting import capital
 from joulelab.report import summary
 from joulelab.report.blocks import Block, Table
 from joulelab.report.page import Page
@@ -98,11 +99,11 @@ def _row(page: Page, designs: Designs, change: Change) -> dict[str, str]:
         row["Starting from"] = labels.describe(before.factors, page.results.varied)
     if gained := designs.months_gained(after, before):
         row[f"Months gained, from {page.results.source} energy"] = amounts.signed(gained)
-    row[labels.with_source("mean power").capitalize()] = amounts.change(designs.power_ratio(after, before))
+    row[capital(labels.with_source("mean power"))] = amounts.change(designs.power_ratio(after, before))
     for metric in TRAFFIC:
         means = (
             amounts.counted(item.samples[metric].mean) for item in (before, after) if metric in item.samples
         )
-        row[labels.of_metric(metric).label.capitalize()] = " → ".join(dict.fromkeys(means))
+        row[capital(labels.of_metric(metric).label)] = " → ".join(dict.fromkeys(means))
     row["Sleep floor"] = sleep_source(after, page.results.source)
     return row

@@ -8,6 +8,7 @@ from joulelab.analysis.battery.forecast import NOT_FROM_MODELLED
 from joulelab.analysis.configurations import ConfigurationRuns, security_bits
 from joulelab.analysis.designs import Designs
 from joulelab.analysis.sleep_floor import sleep_current_line, sleep_notes, sleep_source, sleep_sources
+from joulelab.core.formatting import capital
 from joulelab.report.blocks import Block, Table
 from joulelab.report.page import Cell, Page
 from joulelab.workloads.device import pattern
@@ -43,7 +44,7 @@ def build(page: Page) -> list[Block]:
     supply = forecast.supply
     inputs = [
         [
-            item.label.capitalize(),
+            capital(item.label),
             output.amount(item),
             item.figure.basis_in_words,
             item.option,
