@@ -27,6 +27,7 @@ from joulelab.meter.config import parse_channels, parse_config
 from joulelab.meter.service import Meter, create_devices
 
 CHANNEL = {"name": "a", "sensor": "ppk2", "mode": "source", "supply_v": 3.3}
+TOLERANCE_S = parse_channels([CHANNEL])[0].settings.clock_tolerance_s
 
 
 class Desk:
@@ -67,9 +68,19 @@ def test_energy_sleep_peak_and_edges_are_right_although_the_clock_drifts(tmp_pat
     assert rises[-1] == pytest.approx(11, abs=0.0003)
 
 
-@pytest.mark.parametrize(("lost", "at_s"), [(1, 2), (63, 2), (64, 12), (512, 2), (64_000, 2)])
-def test_lost_samples_mark_their_window_and_later_times_are_right(tmp_path, lost, at_s):
-    desk = Desk(tmp_path).until(at_s)
+@pytest.mark.parametrize(
+    ("lost", "at_s", "tolerance_s"),
+    [
+        (1, 2, TOLERANCE_S),
+        (63, 2, TOLERANCE_S),
+        (64, 12, 3e-4),
+        (192, 12, TOLERANCE_S),
+        (512, 2, TOLERANCE_S),
+        (64_000, 2, TOLERANCE_S),
+    ],
+)
+def test_lost_samples_mark_their_window_and_later_times_are_right(tmp_path, lost, at_s, tolerance_s):
+    desk = Desk(tmp_path, clock_tolerance_s=tolerance_s).until(at_s)
     desk.kit.lose(lost)
     desk.until(at_s + 0.3)
     assert desk.trace().times[-1] < at_s + 0.01, "no later sample is given out before the loss is known"
@@ -80,13 +91,21 @@ def test_lost_samples_mark_their_window_and_later_times_are_right(tmp_path, lost
     assert desk.trace().pin_edges(0, at_s + 2.9, at_s + 3.01) == [rise]
 
 
-def test_a_busy_pc_is_not_taken_for_a_loss_and_does_not_hide_a_lost_packet():
-    clock, chance, now = SampleClock(1e-5, 3e-4), random.Random(2), 0.0
+@pytest.mark.parametrize(
+    "delay_s",
+    [
+        lambda chance, number: chance.gammavariate(2, 0.002),
+        lambda chance, number: chance.uniform(0, 0.003) + 0.0007 * (number // 700 % 2),
+    ],
+    ids=["long and uneven", "the least delay changes every few seconds"],
+)
+def test_a_pcs_delay_is_not_taken_for_a_loss_and_does_not_hide_a_lost_packet(delay_s):
+    clock, chance, now = SampleClock(1e-5, TOLERANCE_S), random.Random(2), 0.0
 
     def packets(numbers, lost=0):
         nonlocal now
         for number in numbers:
-            now = max(now, (number + lost) * 512 / 100_030 + chance.gammavariate(2, 0.002))
+            now = max(now, (number + lost) * 512 / 100_030 + delay_s(chance, number))
             clock.arrived(512, now)
 
     packets(range(12_000))

@@ -33,8 +33,9 @@ class Ppk2Settings:
     """It has no default, because a wrong voltage can destroy the board, or scale every energy."""
     port: Annotated[str | None, Setting(recorded=False)] = None
     serial_number: str | None = None
-    clock_tolerance_s: Annotated[float, Setting(1e-4, 0.005)] = 3e-4
-    """The default is under half of the 64 samples after which the device's counter repeats."""
+    clock_tolerance_s: Annotated[float, Setting(1e-4, 0.005)] = 1e-3
+    """A PC's least delay changes by about 0.5 ms within seconds, and a smaller figure takes that for a loss.
+    The default is one frame of full-speed USB."""
     emulate: Annotated[Emulation | None, Setting(recorded=False)] = None
 
 
