@@ -5,6 +5,7 @@ factors = {"certificate": ["secp256r1", write(tmp_path)]}  # for a study in tmp_
 
 import base64
 import functools
+import math
 from dataclasses import dataclass
 from datetime import UTC, datetime
 from typing import Any
@@ -129,8 +130,14 @@ def leaks(issued, data):
     secret = number.to_bytes(-(-number.bit_length() // 8))
 
     def in_base64(part):
-        """Its spelling depends on how far into a group of three bytes it begins."""
-        return [base64.b64encode(bytes(shift) + part)[4:-4] for shift in range(3)]
+        """Its spelling depends on how far into a group of three bytes it begins.
+
+        Only the characters that share bits with its neighbours are cut. A short text would match by chance.
+        """
+        return [
+            base64.b64encode(bytes(shift) + part)[math.ceil(shift * 4 / 3) : (shift + len(part)) * 4 // 3]
+            for shift in range(3)
+        ]
 
     # PEM breaks its lines after 48 bytes, so one of these three parts of 12 bytes is always unbroken.
     parts = [secret[:12], secret[10:22], secret[-12:]]

@@ -1,6 +1,7 @@
 """The search with which other tests show that a key has not leaked must find it in every usual form."""
 
 import base64
+import random
 import json
 
 import pytest
@@ -16,3 +17,7 @@ def test_the_search_finds_a_key_in_any_form_and_no_other_key(issued, before):
     forms = [pem, der, der.hex().encode(), base64.b64encode(before + pem), json.dumps(pem.decode()).encode()]
     assert [chains.leaks(issued, before + form) for form in forms] == [True] * len(forms)
     assert not chains.leaks(issued, MIDDLE.key_bytes() + issued.pem)
+
+
+def test_megabytes_of_other_text_do_not_match_by_chance():
+    assert not chains.leaks(MIDDLE, base64.b64encode(random.Random(1).randbytes(12_000_000)))
