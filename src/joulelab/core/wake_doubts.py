@@ -24,9 +24,9 @@ def few_samples(samples_per_wake: float) -> str:
     )
 
 
-def no_sleep_current(curve: ChargeCurve, cycles: Sequence[Cycle]) -> str:
+def wrong_sleep_current(curve: ChargeCurve, cycles: Sequence[Cycle]) -> str:
     if fmean(curve.mean(*cycle.sleep) for cycle in cycles) > 0:
-        return ""
+        return tail_as_sleep(curve, cycles)
     return (
         "The device seems to draw nothing while asleep, or less. The instrument's offset or noise hides "
         "the sleep current, so battery life comes out too long."

@@ -1,8 +1,8 @@
 """The search with which other tests show that a key has not leaked must find it in every usual form."""
 
 import base64
-import random
 import json
+import random
 
 import pytest
 from support import chains

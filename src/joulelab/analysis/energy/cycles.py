@@ -175,9 +175,6 @@ def _odd_sleep(curve: ChargeCurve, found: wakes.Found, settings: Settings, recor
             f"--shortest-wake {bursts.usual_length_s / 2:.2g}"
         )
 
-    doubt = wake_doubts.no_sleep_current(curve, found.cycles) or wake_doubts.tail_as_sleep(
-        curve, found.cycles
-    )
-    if doubt or found.doubts:
+    if (doubt := wake_doubts.wrong_sleep_current(curve, found.cycles)) or found.doubts:
         return doubt
     return wake_doubts.wakes_in_sleep(curve, found.cycles, settings.rules, advice)

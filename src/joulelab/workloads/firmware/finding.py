@@ -58,8 +58,7 @@ class CycleFinder:
         curve, advice = self._curve(), "the sleep current is too high, and a wake's charge leaves them out"
         found = (
             wake_doubts.few_samples(fmean(cycle.awake_s for cycle in cycles) / sample_period_s),
-            wake_doubts.no_sleep_current(curve, cycles)
-            or wake_doubts.tail_as_sleep(curve, cycles)
+            wake_doubts.wrong_sleep_current(curve, cycles)
             or wake_doubts.wakes_in_sleep(curve, cycles, self._rules, lambda bursts: advice),
         )
         return list(filter(None, found))
