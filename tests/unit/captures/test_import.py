@@ -171,7 +171,7 @@ def test_a_table_gives_factors_settings_and_repeats(runs, capture):
     write_ppk2(Path("in/b.ppk2"))
     Path("in/table.csv").write_text(
         "\ufeffMy captures\r\nFile name;TLS version;Supply (V);start_s;end_s\r\n\r\n"
-        "a.csv;1.2;3,3;;35\r\na.csv;=1.3;3,3;35;\r\nb.ppk2;1.2;3;;\r\n"
+        "a.csv;1.2;3,3;;35s\r\na.csv;=1.3;3,3 V;35;\r\nb.ppk2;1.2;3;;\r\n"
     )
     found = runs("--table", "in/table.csv", "--factor", "board=7")
     assert list(found.tls_version) == ["1.2"] * 2 + ["=1.3"] * 2 + ["1.2"] * 5
@@ -200,6 +200,7 @@ def test_a_table_gives_factors_settings_and_repeats(runs, capture):
         ("", [], "Name the captures"),
         ("name,x\na.csv,1\n", ["--table", "table.ppk2"], "a column `file`"),
         ("file,Voltage (V)\na.csv,1.8\n", ["--table", "table.ppk2"], "in a column supply_v"),
+        ("file,supply_v\na.csv,3300 mV\n", ["--table", "table.ppk2"], "'3300 mV' is not a finite number"),
         ("file,x\na.csv,\n", ["--table", "table.ppk2"], "line 2: x needs a value"),
         ("file,x\na.csv,v1\nold.ppk2,V1\n", ["--table", "table.ppk2"], "line 3: x is 'V1' here"),
     ],

@@ -79,6 +79,11 @@ def _value(name: str, text: str) -> Value:
     return int(text) if re.fullmatch(r"0|[1-9][0-9]{0,8}", text) else text
 
 
+def _without_unit(text: str, title: str) -> str:
+    """A cell may repeat the unit in which its column's title ends, as `3.3 V` does under supply_v."""
+    return re.sub(rf"(?i)(?<=\d)\s?{title.rpartition('_')[2]}$", "", text)
+
+
 def _given_factors(given: Sequence[str]) -> dict[str, Value]:
     factors: dict[str, Value] = {}
     for text in given:
@@ -108,7 +113,11 @@ def _from_table(path: Path, settings: Settings) -> list[Source]:
     sources, spellings = [], dict[tuple[str, str], Value]()
     for line, texts in table.rows:
         row = {title: cells.read(text) for title, text in zip(titles, texts, strict=True)}
-        numbers = {title: table.number(row[title], line, title) for title in SETTING_TITLES if row.get(title)}
+        numbers = {
+            title: table.number(_without_unit(row[title], title), line, title)
+            for title in SETTING_TITLES
+            if row.get(title)
+        }
         try:
             if any(text for title, text in zip(titles, texts, strict=True) if not title):
                 raise LabError("a value is in a column that has no title.")
