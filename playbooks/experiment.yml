@@ -70,9 +70,8 @@
       ansible.builtin.include_role:
         name: joulelab.lab.certificates
         tasks_from: remove_keys
-        apply:
-          delegate_to: "{{ lab_plan['bench']['places']['gateway'] }}"
       vars:
+        __certificates_gateway: "{{ lab_plan['bench']['places']['gateway'] }}"
         certificates_own_chains: "{{ lab_plan['staged']['own_chains'] }}"
       when:
         - __provisioned | default(false) and lab_plan['staged']['own_chains'] | length > 0

@@ -24,9 +24,8 @@
       ansible.builtin.include_role:
         name: joulelab.lab.certificates
         tasks_from: remove_keys
-        apply:
-          delegate_to: "{{ __unused['gateway'] }}"
       vars:
+        __certificates_gateway: "{{ __unused['gateway'] }}"
         certificates_own_chains: "{{ __unused['chains'] }}"
       loop: "{{ __fetched['unused_keys'] }}"
       loop_control:

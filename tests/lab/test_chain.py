@@ -6,7 +6,7 @@ import subprocess
 
 import pytest
 from support import chains
-from support.lab import CHECKOUT, table
+from support.lab import CHECKOUT, table, wait_for
 from support.marks import on_request
 
 pytestmark = pytest.mark.xdist_group("shared")
@@ -72,6 +72,25 @@ def test_only_the_gateway_has_the_key_while_it_is_staged(shared_lab):
     assert lab.shell("gateway", "stat -c '%U %a' /etc/joulelab/certs/mine/server-2.key") == "root 600"
     assert "2 of 2 runs are ok" in lab.play("site", study=study)
     assert (hosts_with_key(lab), files_with_key(lab)) == ([], ["own/all.pem", "own/privkey.pem"])
+
+
+@on_request
+@pytest.mark.parametrize("closing", ["fetch", "abandon", "site"])
+def test_the_key_is_removed_when_a_study_is_closed_after_its_controller_has_gone(shared_lab, closing):
+    lab, name = shared_lab, f"left-to-{closing}"
+    factors = {"certificate": [entry(lab)], "clients": 2}
+    settings = {"requests_per_client": 20, "repetitions": 4, "method": BRIEF | {"idle_s": 2}}
+    controller = lab.start("site", study=(study := lab.study(name, factors=factors, **settings)))
+    try:
+        wait_for(lambda: ": running" in controller.log.read_text() or controller.poll(), "the study", 900)
+    finally:
+        controller.kill()
+    if closing == "abandon":
+        lab.control("stop", now=True)
+    wait_for(lambda: lab.status(name)["state"] != "running", "the end of the study")
+    assert hosts_with_key(lab) == ["gateway"]
+    lab.play(closing, study=study)
+    assert hosts_with_key(lab) == []
 
 
 @on_request
