@@ -23,6 +23,8 @@ from joulelab.provision import background
 pytestmark = pytest.mark.xdist_group("desk")
 BUSY_PC = {"attempts": 8, "min_window_ratio": 0}
 BUSY_LINK = BUSY_PC | {"link_slack_ms": 50}
+RESOURCE = "TCPIP::127.0.0.1::1::SOCKET"
+"""An emulated instrument takes its place."""
 LISTENS_S = {"v1.bin": 0.2, "v2.bin": 0.3}
 RADIO_MA, AWAKE_MA = 100, 20
 """The example's sensor listens for so long in each wake. The emulated node draws these currents."""
@@ -53,7 +55,7 @@ def server_addresses(desk):
     return set(map(str, names.get_values_for_type(x509.IPAddress)))
 
 
-def test_two_own_images_are_compared_although_the_meter_is_unplugged_in_mid_run(desk, tmp_path):
+def build_images(desk, tmp_path):
     desk.up("gateway")  # the images dial the PC's address, as they would on a real desk
     address = json.loads((desk.state / "boards.json").read_text())["gateway"]["pc_address"]
     settings = [f"OUT={tmp_path}", f"SERVER={address}"]
@@ -62,6 +64,19 @@ def test_two_own_images_are_compared_although_the_meter_is_unplugged_in_mid_run(
     )
     for image in tmp_path.iterdir():
         image.rename(desk.folder / image.name)
+    return address
+
+
+def check_charges(folder):
+    runs = {row["firmware"]: row for row in table(folder / "runs.csv")}
+    for name, radio_s in LISTENS_S.items():
+        true_mc = RADIO_MA * radio_s + AWAKE_MA * (float(runs[name]["each_awake_s"]) - radio_s)
+        assert float(runs[name]["each_wake_charge_mc"]) == pytest.approx(true_mc, rel=0.01)
+    assert {row["energy_source"] for row in runs.values()} == {"modelled"}
+
+
+def test_two_own_images_are_compared_although_the_meter_is_unplugged_in_mid_run(desk, tmp_path):
+    address = build_images(desk, tmp_path)
     factors = {"firmware": ["v1.bin", "v2.bin"], "wake_pin": 0, "reports_by": "http", "longest_period_s": 60}
     playbook = desk.start(
         "site", study=desk.study("own", factors=factors, requests_per_client=2, method=BUSY_PC)
@@ -85,16 +100,30 @@ def test_two_own_images_are_compared_although_the_meter_is_unplugged_in_mid_run(
     assert [record for record, _ in journal.read(folder / "journal.jsonl")][: len(before)] == before
     hit = desk.attempts("own")[ended]
     assert hit["status"] in ("sample_gap", "sensor_reset", "meter_failed"), hit
-    runs = {row["firmware"]: row for row in table(folder / "runs.csv")}
-    for name, radio_s in LISTENS_S.items():
-        true_mc = RADIO_MA * radio_s + AWAKE_MA * (float(runs[name]["each_awake_s"]) - radio_s)
-        assert float(runs[name]["each_wake_charge_mc"]) == pytest.approx(true_mc, rel=0.01)
-    assert {row["energy_source"] for row in runs.values()} == {"modelled"}
+    check_charges(folder)
     assert "v2" in (folder / "report.html").read_text()
     assert desk.published() == {"8080/tcp": [address], "8443/tcp": [address]}
     assert address in server_addresses(desk)
     assert not background.is_alive(desk.store)
     assert not desk.container("gateway").attrs["HostConfig"]["Privileged"]
+
+
+@on_request
+@pytest.mark.parametrize(
+    ("meter", "found_by"),
+    [
+        ({"sensor": "joulescope", "pins": "3v3"}, {"wake_pin": 0}),
+        ({"sensor": "scpi", "model": "dmm6500", "resource": RESOURCE, "max_current_a": 0.5}, {}),
+    ],
+    ids=["joulescope", "scpi"],
+)
+def test_the_other_instruments_compare_the_same_images(desk, tmp_path, monkeypatch, meter, found_by):
+    build_images(desk, tmp_path)
+    monkeypatch.setitem(desk.inventory, "desk_meter", meter | {"supply_v": 3.3})
+    factors = {"firmware": ["v1.bin", "v2.bin"], "reports_by": "http", "longest_period_s": 60} | found_by
+    study = desk.study(meter["sensor"], factors=factors, requests_per_client=2, method=BUSY_PC)
+    assert "2 of 2 runs are ok. Energy is modelled." in desk.play("site", study=study)
+    check_charges(desk.newest(study.stem))
 
 
 @on_request
