@@ -115,12 +115,13 @@ class ChargeCurve:
 
     def _extra_by_noise(self, piece: Span, whole: Span) -> float:
         """The standard deviation of what the whole draws beyond the piece's mean, if both hold only noise."""
-        times, found = self.times, []
+        times, coulombs, found = self.times, self.coulombs, []
         places = range(bisect_left(times, piece[0]), bisect_right(times, piece[1]) - 2 * NOISE_STEPS)
         for first in places[:: len(places) // NOISE_PROBES + 1]:
-            start, middle, end = (times[first + row * NOISE_STEPS] for row in range(3))
-            difference = self.mean(start, middle) - self.mean(middle, end)
-            found.append(abs(difference) / math.sqrt(1 / (middle - start) + 1 / (end - middle)))
+            middle, last = first + NOISE_STEPS, first + 2 * NOISE_STEPS
+            early_s, late_s = times[middle] - times[first], times[last] - times[middle]
+            early_c, late_c = coulombs[middle] - coulombs[first], coulombs[last] - coulombs[middle]
+            found.append(abs(early_c / early_s - late_c / late_s) / math.sqrt(1 / early_s + 1 / late_s))
         if not found:
             return 0.0
         # Pulses are no noise, and they change only the larger differences.
