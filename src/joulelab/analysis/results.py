@@ -162,7 +162,7 @@ def load(folder: Path) -> Results:
         numbers += _matching(measured, OF_CHIP)
     numbers += [f"{side}_{name}" for side in sides for name in (*PER_SIDE, "energy_bound_j")]
     texts = _matching(sheet.columns, ["sleep_source", *installed.analysis.text_columns])
-    sentences = _matching(sheet.columns, list(installed.analysis.sentence_columns))
+    sentences = _matching(sheet.columns, installed.analysis.sentence_columns)
 
     runs: dict[int, RunResult] = {}
     lines: dict[tuple[Key, int] | int, int] = {}

@@ -7,7 +7,7 @@ from collections.abc import Callable, Sequence
 from statistics import fmean, median
 
 from joulelab.core.charge_curve import ChargeCurve
-from joulelab.core.wakes import SLEEPS_SEARCHED, Cycle, Rules, SleepBursts, hidden_in_sleep
+from joulelab.core.wakes import Cycle, Rules, SleepBursts, hidden_in_sleep, to_search
 
 FEWEST_WAKE_SAMPLES = 10
 """With fewer, where the samples happen to fall can change a wake's charge by more than a tenth."""
@@ -35,7 +35,7 @@ def wrong_sleep_current(curve: ChargeCurve, cycles: Sequence[Cycle]) -> str:
 
 def tail_as_sleep(curve: ChargeCurve, cycles: Sequence[Cycle]) -> str:
     """A modem's tail can fill nearly all of a short period, and is then taken for the sleep."""
-    searched = cycles[:: len(cycles) // SLEEPS_SEARCHED + 1]
+    searched = to_search(cycles)
     lower = []
     for cycle in searched:
         sleep_a = curve.mean(*cycle.sleep)

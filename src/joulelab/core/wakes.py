@@ -165,9 +165,14 @@ def wake_charge(curve: ChargeCurve, cycle: Cycle) -> float:
     return curve.charge(cycle.start_s, cycle.end_s) - curve.mean(*cycle.sleep) * cycle.duration_s
 
 
+def to_search(cycles: Sequence[Cycle]) -> Sequence[Cycle]:
+    """The cycles whose sleeps are looked at closely. They are evenly spread."""
+    return cycles[:: len(cycles) // SLEEPS_SEARCHED + 1]
+
+
 def hidden_in_sleep(curve: ChargeCurve, cycles: Sequence[Cycle]) -> SleepBursts | None:
     """Rare bursts in the sleep, which no pin marks or which are below the threshold. They may be wakes."""
-    sleeps = [cycle.sleep for cycle in cycles[:: len(cycles) // SLEEPS_SEARCHED + 1]]
+    sleeps = [cycle.sleep for cycle in to_search(cycles)]
     bursts: list[_Burst] = []
     for start_s, end_s in sleeps:
         part = slice(bisect_left(curve.times, start_s), bisect_right(curve.times, end_s))
