@@ -1,13 +1,13 @@
 """A device on the Linux node and on an emulated chip, against the gateway's real servers."""
 
 import json
-import os
 import subprocess
 import sys
 from pathlib import Path
 
 import pytest
 from support.lab import table, wait_for
+from support.marks import on_request
 
 from joulelab.workloads.device.costs import PHASES
 
@@ -108,7 +108,7 @@ def test_a_predicted_trace_has_the_energy_of_its_reports(on_chip):
     assert (read["energy_source"], read["energy_j"]) == ("predicted", pytest.approx(awake_j, rel=0.01))
 
 
-@pytest.mark.skipif(not os.environ.get("JOULELAB_SLOW"), reason="it takes minutes: set JOULELAB_SLOW=1")
+@on_request
 @pytest.mark.parametrize("chip", ["esp32c3", "none"])
 def test_the_study_battery(shared_lab, chip):
     settings = {f"study_{name}": value for name, value in BUSY_PC.items()}

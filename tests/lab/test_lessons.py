@@ -1,12 +1,12 @@
 """The manual's lessons, with their commands as they are printed, and the output that they promise."""
 
 import json
-import os
 
 import pytest
 from support import columns
 from support.lab import FIRMWARE, OWNER, SUITE, table
 from support.lessons import Reader, blocks
+from support.marks import on_request
 from support.ports import free_port
 
 from joulelab.provision.virtual.lab import VirtualLab
@@ -61,7 +61,7 @@ def test_rerunning_a_paper(reader):
     assert {row["certificate"] for row in table(results / "runs.csv")} == {"none", "rsa2048", "secp256r1"}
 
 
-@pytest.mark.skipif(not os.environ.get("JOULELAB_SLOW"), reason="set JOULELAB_SLOW=1")
+@on_request
 def test_rehearsing_a_bench(tmp_path):
     reader = reader_in_a_new_lab(tmp_path)
     with (reader.folder / "inventory/virtual-desk.yml").open("a") as inventory:

@@ -1,14 +1,14 @@
 """The studies with nodes on the emulated chip, through site.yml. They take minutes, so they are opt-in."""
 
 import json
-import os
 
 import pytest
 from support.lab import table
+from support.marks import on_request
 
 pytestmark = [
     pytest.mark.xdist_group("predicted nodes"),
-    pytest.mark.skipif(not os.environ.get("JOULELAB_SLOW"), reason="set JOULELAB_SLOW=1"),
+    on_request,
 ]
 
 

@@ -1,7 +1,6 @@
 """From ten minutes of a made-up PPK2 capture to months of battery life, and to the gate."""
 
 import json
-import os
 import shlex
 import shutil
 import subprocess
@@ -10,9 +9,9 @@ from dataclasses import replace
 from pathlib import Path
 
 import pytest
+from support.marks import on_request
 from support.ppk2_captures import Device, write_csv
 
-SLOW = pytest.mark.skipif(not os.environ.get("JOULELAB_SLOW"), reason="set JOULELAB_SLOW=1")
 EXAMPLE = Path(__file__).parents[3] / "examples" / "captures"
 BEACON = Device(sleep_ua=400.0, wake=((0.0, 0.02, 5000),), first_s=4.0)
 """Its sleep takes 98 % of the charge."""
@@ -32,7 +31,7 @@ def imported(joulelab, name, device, seconds=600, rate_hz=1000):
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("rate_hz", [1000, pytest.param(100_000, marks=SLOW)])
+@pytest.mark.parametrize("rate_hz", [1000, pytest.param(100_000, marks=on_request)])
 def test_ten_minutes_give_the_true_months_and_a_working_gate(joulelab, rate_hz):
     device = Device()
     imported(joulelab, "before", device, rate_hz=rate_hz)

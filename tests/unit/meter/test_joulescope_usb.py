@@ -10,6 +10,7 @@ import sys
 import pytest
 from support import joulescope_usb as usb
 from support.bench_meters import eventually, marks_across, start, status, wait_for_error, window
+from support.marks import on_request
 from support.meter import TOKEN
 from support.ports import free_port
 
@@ -20,7 +21,7 @@ from joulelab.provision.doctor.programs import C_COMPILER
 pytestmark = [pytest.mark.slow, pytest.mark.needs(C_COMPILER)]
 DEVICES = {"js220": usb.Js220, "js110": usb.Js110}
 # The library converts a JS110's samples one by one, and takes no command while it is behind.
-NEEDS_QUIET_PC = pytest.mark.skipif(not os.environ.get("JOULELAB_SLOW"), reason="set JOULELAB_SLOW=1")
+NEEDS_QUIET_PC = on_request
 
 SHOW_MESSAGES = """
 import json, sys, time

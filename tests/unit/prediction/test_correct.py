@@ -13,6 +13,7 @@ from support.bench_like import as_measured
 from support.device_results import device_results
 from support.device_servers import Servers
 from support.lab import table
+from support.marks import on_request
 from support.predicted import predicted_results
 from support.results import make_results
 from support.stored import on_two_kinds, store
@@ -373,7 +374,7 @@ def test_a_chip_that_is_right_stays_as_it_is(lab, tmp_path):
         assert figure["after"]["value"] == pytest.approx(figure["before"], rel=0.002), name
 
 
-@pytest.mark.skipif(not os.environ.get("JOULELAB_SLOW"), reason="set JOULELAB_SLOW=1")
+@on_request
 def test_a_board_that_also_differs_in_figures_that_are_not_fitted(lab, tmp_path):
     unfitted = {
         "clocks.160.flash_wait_cycles": 608,

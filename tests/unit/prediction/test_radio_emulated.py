@@ -1,11 +1,11 @@
 """The published cases that the firmware can repeat, on an emulated chip against real servers."""
 
-import os
 from dataclasses import replace
 
 import pytest
 from support import emulated
 from support.device_servers import Servers, listener
+from support.marks import on_request
 
 from joulelab.core.link import Link
 from joulelab.prediction.figure import Figure
@@ -16,7 +16,7 @@ NEEDS = programs.ARM | programs.RISC_V | programs.C_COMPILER | {"nginx": "nginx"
 pytestmark = [
     pytest.mark.slow,
     pytest.mark.needs(NEEDS),
-    pytest.mark.skipif(not os.environ.get("JOULELAB_SLOW"), reason="set JOULELAB_SLOW=1"),
+    on_request,
 ]
 REPORTS = {
     "ESP32 sends by MQTT with a fixed address": ("mqtt", "none", {"payload_bytes": 16, "qos": 0}),
